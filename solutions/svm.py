@@ -1,0 +1,158 @@
+"""The multiclass SVM loss and regularization.
+
+Every function uses the same shapes, for N examples, D features and C classes:
+
+    W  (C, D) floats    one row of weights per class, so one example's scores are W @ x
+    b  (C,)   floats    one bias per class
+    X  (N, D) floats    one example per row
+    y  (N,)   integers  the correct class of each example, from 0 to C - 1
+
+N and D are at least 1, C is at least 2, and delta is positive. A class may have no examples.
+Use numpy and the standard library only, and never change an argument.
+"""
+
+import numpy as np
+
+
+def hinge_loss(scores: np.ndarray, label: int, delta: float = 1.0) -> float:
+    """The loss of one example, given its scores (C,) and its correct class.
+
+    loss = sum over the wrong classes j of max(0, s_j - s_label + delta)
+    """
+    ### BEGIN SOLUTION
+    C = len(scores)
+    correct = scores[label]
+    rivals = np.arange(C) != label
+    margins = scores - correct + delta
+    hinges = np.maximum(0, margins) * rivals
+    return float(hinges.sum())
+    ### END SOLUTION
+
+
+def svm_loss_naive(W: np.ndarray, X: np.ndarray, y: np.ndarray, delta: float = 1.0) -> float:
+    """The mean hinge loss of the N examples. Loops are welcome, and so is hinge_loss.
+
+    W is (C, D), X is (N, D) and y is (N,).
+    loss = (1 / N) * sum over i of the hinge loss of the scores of example i
+    """
+    ### BEGIN SOLUTION
+    N = len(X)
+    total = 0.0
+    for i in range(N):
+        total += hinge_loss(W @ X[i], y[i], delta)
+    return total / N
+    ### END SOLUTION
+
+
+def svm_loss_vectorized(W: np.ndarray, X: np.ndarray, y: np.ndarray, delta: float = 1.0) -> float:
+    """The same number as svm_loss_naive, with no Python loop over the examples.
+
+    W is (C, D), X is (N, D) and y is (N,). Build no array of shape (N, N).
+    """
+    ### BEGIN SOLUTION
+    N, C = len(X), len(W)
+    scores = X @ W.T  # (N, C)
+    correct = scores[np.arange(N), y][:, None]  # (N, 1), so it spreads along each row
+    rivals = np.arange(C) != y[:, None]  # (N, C), true for the wrong classes
+    margins = scores - correct + delta
+    hinges = np.maximum(0, margins) * rivals
+    total = float(hinges.sum())
+    return total / N
+    ### END SOLUTION
+
+
+def squared_hinge_loss(W: np.ndarray, X: np.ndarray, y: np.ndarray, delta: float = 1.0) -> float:
+    """The mean loss with each hinge term squared. Loops are allowed.
+
+    W is (C, D), X is (N, D) and y is (N,).
+    loss = (1 / N) * sum over i and the wrong classes j of max(0, s_j - s_label + delta)^2
+    """
+    ### BEGIN SOLUTION
+    N, C = len(X), len(W)
+    scores = X @ W.T
+    correct = scores[np.arange(N), y][:, None]
+    rivals = np.arange(C) != y[:, None]
+    margins = scores - correct + delta
+    hinges = np.maximum(0, margins) * rivals
+    total = float(np.square(hinges).sum())
+    return total / N
+    ### END SOLUTION
+
+
+def l1_penalty(W: np.ndarray) -> float:
+    """The sum of the absolute values of all entries of W, which is (C, D)."""
+    ### BEGIN SOLUTION
+    return float(np.abs(W).sum())
+    ### END SOLUTION
+
+
+def l2_penalty(W: np.ndarray) -> float:
+    """The sum of the squares of all entries of W, which is (C, D). No root, and no 1/2."""
+    ### BEGIN SOLUTION
+    return float(np.square(W).sum())
+    ### END SOLUTION
+
+
+def l1_gradient(W: np.ndarray) -> np.ndarray:
+    """A subgradient of l1_penalty, shaped like W.
+
+    Where an entry of W is exactly 0, any value from -1 to 1 is right.
+    """
+    ### BEGIN SOLUTION
+    slopes: np.ndarray = np.sign(W)
+    return slopes
+    ### END SOLUTION
+
+
+def l2_gradient(W: np.ndarray) -> np.ndarray:
+    """The gradient of l2_penalty, shaped like W."""
+    ### BEGIN SOLUTION
+    slopes = 2 * W
+    return slopes
+    ### END SOLUTION
+
+
+def svm_gradient(W: np.ndarray, X: np.ndarray, y: np.ndarray, delta: float = 1.0) -> np.ndarray:
+    """A subgradient of the mean hinge loss, (C, D), with no Python loop over the examples.
+
+    W is (C, D), X is (N, D) and y is (N,). Build no array of shape (N, N).
+    A term that sits exactly on its kink may count or not, but must do the same in both its rows.
+    """
+    ### BEGIN SOLUTION
+    N, C = len(X), len(W)
+    scores = X @ W.T
+    correct = scores[np.arange(N), y][:, None]
+    rivals = np.arange(C) != y[:, None]
+    margins = scores - correct + delta
+    active = (margins > 0) & rivals
+    # Each active term rises with its rival's score and falls with the correct score.
+    dscores = active.astype(float)
+    dscores[np.arange(N), y] = -active.sum(axis=1)
+    total: np.ndarray = dscores.T @ X
+    return total / N
+    ### END SOLUTION
+
+
+def svm_objective(
+    W: np.ndarray, b: np.ndarray, X: np.ndarray, y: np.ndarray, reg: float, penalty: str = "l2"
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """The training objective and its (sub)gradients: (loss, dW, db), shaped (), (C, D) and (C,).
+
+    loss = mean hinge loss of the scores W @ x + b, with margin 1, plus reg * R(W)
+
+    R is the L1 penalty if penalty is "l1" and the L2 penalty if it is "l2". The bias b is not
+    penalized, and reg is at least 0. You may call the functions above.
+    """
+    ### BEGIN SOLUTION
+    # A bias is the weight of one more feature, which is always 1.
+    weights = np.column_stack([W, b])
+    features = np.column_stack([X, np.ones(len(X))])
+    loss = svm_loss_vectorized(weights, features, y)
+    gradient = svm_gradient(weights, features, y)
+    dW, db = gradient[:, :-1], gradient[:, -1]
+
+    R, dR = (l1_penalty, l1_gradient) if penalty == "l1" else (l2_penalty, l2_gradient)
+    loss = loss + reg * R(W)
+    dW = dW + reg * dR(W)
+    return loss, dW, db
+    ### END SOLUTION
