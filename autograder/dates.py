@@ -18,22 +18,26 @@ def parse(text: str, zone: tzinfo | None, *, needs_time: bool = False) -> dateti
         return UserError(f'"{text[:MAX_LENGTH]}" {problem}. Write it like 2027-01-15 23:59.')
 
     def find_zone(name: str | None, offset: int | None) -> tzinfo | None:
-        return zone if offset is None else timezone(timedelta(seconds=offset))
+        if offset is not None:
+            return timezone(timedelta(seconds=offset))
+        abbreviations.extend([name] if name else [])
+        return zone
 
+    abbreviations: list[str] = []
     if len(text) > MAX_LENGTH:
         raise refuse("is not a date")
     # dateutil reads UTC+9 as nine hours behind UTC, which is never what a person means.
     clean = re.sub(r"(?:UTC|GMT)\s*(?=[+-])", "", " ".join(text.upper().split()))
-    orders = [False, False] if re.match(r"\d{4}", clean) else [False, True]
+    year_first = re.match(r"\D*\d{4}", clean)
     try:
         one, other = (
             parser.parse(clean, default=default, dayfirst=dayfirst, tzinfos=find_zone)
-            for default, dayfirst in zip(DEFAULTS, orders, strict=True)
+            for default, dayfirst in zip(DEFAULTS, (False, not year_first), strict=True)
         )
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         raise refuse("is not a date") from None
-    if one.year != other.year or not 2000 <= one.year < 2200:
-        raise refuse("needs a year, in this century")
+    if one.year != other.year or one.year // 100 != 20 or re.match(r"(\d\d-){2}\d\d\b", clean):
+        raise refuse("needs a four-digit year in this century")
     if one.date() != other.date():
         raise refuse("does not say which is the day and which the month")
     if one.tzinfo is None:
@@ -46,7 +50,6 @@ def parse(text: str, zone: tzinfo | None, *, needs_time: bool = False) -> dateti
             raise refuse("has no time of day")
         one = one.replace(hour=23, minute=59, second=59)
     # CST alone is Chicago, Havana or Shanghai, so an abbreviation has to agree with the settings.
-    named = re.search(r"\b[A-Z]{1,3}[SDECAKG]T$", clean)
-    if named and not re.match("SAT|OCT|AUG", named[0]) and named[0] != one.tzname():
-        raise refuse(f"is in {named[0]}, but the course is in {one.tzname()} on that day")
+    if abbreviations and abbreviations[0] != one.tzname():
+        raise refuse(f"is in {abbreviations[0]}, but the course is in {one.tzname()} on that day")
     return one
