@@ -118,16 +118,16 @@ class Gradebook(Struct):
             raise UserError(f"{path}: set the assignment's grade type to Point, not Scale.")
         for row, (line, cells) in enumerate(rows):
             cell = dict(zip(headings, map(str.strip, cells), strict=True))
-            ids = [cell[key] for key in form.ids.split() if cell.get(key)]
-            if not ids:
-                if heading(cells[0]) == "pointspossible":
-                    stated = cells[index].strip()
-                continue
             if "identifier" in cell:
-                ids[0] = re.sub(r"^\D+", "", ids[0])  # "Participant 7731"
+                cell["identifier"] = re.sub(r"^\D+", "", cell["identifier"])  # "Participant 7731"
+            ids = [cell[key] for key in form.ids.split() if cell.get(key)]
+            if heading(cells[0]) == "pointspossible":
+                stated = cells[index].strip()
             with sheets.at(path, line):
                 text = cell.get("maximumgrade", stated)
                 maximum = sheets.number(text) if text else None
+            if not ids:
+                continue
             name = " ".join(cell[key] for key in NAMES if cell.get(key))
             locked = cell.get("gradecanbechanged", "").lower() == "no"
             locked |= cells[index].strip().lower() in EXCUSED

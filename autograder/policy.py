@@ -231,7 +231,7 @@ def _read_people(path: Path) -> tuple[list[str], list[tuple[int, list[str], dict
     for line, row in rows:
         cells = defaultdict(list)
         for index in order:
-            if (text := row[index].strip()) and text.lower() not in ("-", "n/a"):
+            if (text := " ".join(row[index].split())) and text.lower() not in ("-", "n/a"):
                 cells[MEANING.get(words[index], "")].append(text)
         ids = [
             part.strip().lstrip("#'") for text in cells.pop("id", []) for part in text.split(";")

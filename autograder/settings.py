@@ -45,7 +45,7 @@ class Gradescope(Struct, frozen=True):
 
 
 class Settings(Struct, frozen=True):
-    gradebook_column: Annotated[str, Meta(pattern=r"\S")] = "SVM"
+    gradebook_column: Annotated[str, Meta(min_length=1)] = "SVM"
     roster: Path | None = None
     adjustments: Path | None = None
     late: Late = Late()

@@ -125,9 +125,9 @@ def at(path: Path, line: int) -> Iterator[None]:
 
 
 def number(text: str) -> float:
-    clean = text.strip().replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")
+    clean = re.sub("[\N{MINUS SIGN}\N{EN DASH}]", "-", unicodedata.normalize("NFKC", text).strip())
     # Three digits after a comma could be thousands.
-    if not re.fullmatch(r"[+-]?(\d{1,6}|\d{0,6}(\.\d+|,(?!\d{3}$)\d+))", clean):
+    if not re.fullmatch(r"[+-]?(\d{1,6}|\d{0,6}(\.\d+|,(?!\d{3}$)\d+))(E[+-]0\d)?", clean):
         raise UserError(f'"{text[:80]}" is not a plain number. Write it like 5, -2 or 2.5.')
     return float(clean.replace(",", "."))
 
@@ -138,9 +138,12 @@ def heading(text: str) -> str:
 
 
 def id_key(text: str) -> str:
-    """An id without its case, Brightspace's #, or the zeros that spreadsheets drop and add."""
+    """An id without its case, Brightspace's #, or what spreadsheets do to long numbers."""
     key = unicodedata.normalize("NFKC", text).casefold().strip().lstrip("#'")
-    return re.sub(r"^0*(\d+?)(\.0+)?$", r"\1", key) if len(key) < 100 else key
+    if re.fullmatch(r"\d{1,3}([,. ]\d{3})+", key):
+        key = re.sub(r"\D", "", key)
+    number = re.fullmatch(r"(\d{1,30})([.,]0+)?", key)
+    return str(int(number[1])) if number else key
 
 
 def name_key(text: str) -> str:

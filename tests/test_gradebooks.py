@@ -154,8 +154,9 @@ def test_a_whole_heading_picks_one_of_two_columns(fill):
         (BLACKBOARD.replace("100 Score] |4", "0 Text] |4"), 'no points column "SVM"'),
         (WORKSHEET.replace("Maximum Grade", "Scale"), "Point, not Scale"),
         (WORKSHEET.replace("100.00", "lots"), 'line 2: "lots" is not a plain number'),
+        (CANVAS.replace("100.00", "lots"), 'line 2: "lots" is not a plain number'),
     ],
-    ids=["unknown", "no column", "text column", "scale", "maximum"],
+    ids=["unknown", "no column", "text column", "scale", "maximum", "points possible"],
 )
 def test_an_unusable_gradebook_is_refused(fill, sheet, message):
     with pytest.raises(UserError, match=message):

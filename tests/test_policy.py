@@ -177,6 +177,11 @@ def test_sheets_as_people_save_them(load, text):
     assert load(adjustments=text).apply(result("0077", TWO_DAYS_LATE)).score == 72.5
 
 
+@pytest.mark.parametrize("typed", ["4,821", "4.821", "4 821", "004821", "4821.00", "#4821"])
+def test_an_id_survives_a_spreadsheets_number_format(load, typed):
+    assert load(adjustments=f"id;change\n{typed};2.5E+00").apply(result()).score == 82.5
+
+
 def test_a_day_in_a_workbook_means_its_end(load, tmp_path):
     book = openpyxl.Workbook()
     tab = book.create_sheet()
