@@ -99,7 +99,7 @@ def l1_gradient(W: np.ndarray) -> np.ndarray:
     Where an entry of W is exactly 0, any value from -1 to 1 is right.
     """
     ### BEGIN SOLUTION
-    slopes: np.ndarray = np.sign(W)
+    slopes = np.sign(W)
     return slopes
     ### END SOLUTION
 
@@ -128,7 +128,7 @@ def svm_gradient(W: np.ndarray, X: np.ndarray, y: np.ndarray, delta: float = 1.0
     # Each active term rises with its rival's score and falls with the correct score.
     dscores = active.astype(float)
     dscores[np.arange(N), y] = -active.sum(axis=1)
-    total: np.ndarray = dscores.T @ X
+    total = dscores.T @ X
     return total / N
     ### END SOLUTION
 

@@ -18,6 +18,7 @@ class Advice:
     message: str
     hint: str = ""
     section: str = ""  # of the handout
+    mistake: str = ""  # the id of the mistake that this is about, if it has one
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +52,7 @@ class Verdict:
     checks: list[CheckResult]
     mistakes: list[str] = field(default_factory=list)
     advice: list[Advice] = field(default_factory=list)  # the main message comes first
+    observed: str = ""  # what was measured, when the advice does not already say it
     example: Example | None = None
     error: str = ""  # the student's exception
     place: Place | None = None  # where it was raised
