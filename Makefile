@@ -13,7 +13,7 @@ help: ## List these targets
 
 grade: .venv/grade ## Grade a class: [SUBMISSIONS=path] [OUT=dir] [JOBS=n] [GRADEBOOK=file] [STUDENT=id]
 	@$(BIN)/hingekit grade $(call option,--out,OUT) $(call option,--jobs,JOBS) \
-		$(call option,--gradebook,GRADEBOOK) $(call option,--student,STUDENT) \
+		$(call option,--gradebook,GRADEBOOK) $(call option,--student,STUDENT) $(FLAGS) \
 		$(call option,--,SUBMISSIONS)
 
 release: .venv/nbgrader ## Build the student package with nbgrader: [OUT=dir]

@@ -7,7 +7,9 @@ from msgspec import Struct
 
 from selfcheck.verdict import Verdict
 
-Status = Literal["graded", "missing", "no-work", "unreadable", "too-large", "ambiguous"]
+Status = Literal[
+    "graded", "missing", "no-work", "unreadable", "too-large", "ambiguous", "grader-error"
+]
 
 
 class Student(Struct, kw_only=True):
@@ -43,3 +45,8 @@ class Result(Student, kw_only=True):
     def attention(self) -> list[str]:
         """Why staff should look at this student."""
         return [text for text in (self.reason, *self.flags, *self.policy_flags) if text]
+
+    @property
+    def mistakes(self) -> list[str]:
+        named = (mistake for verdict in self.exercises.values() for mistake in verdict.mistakes)
+        return list(dict.fromkeys(named))

@@ -1,0 +1,194 @@
+"""The hingekit command. Each subcommand imports what it needs itself, so that --help is instant."""
+
+import argparse
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograder import SETTINGS, Outage, UserError
+
+if TYPE_CHECKING:
+    from autograder.course import Course
+    from autograder.settings import Settings
+
+LOW_SCORE, BAD_INPUT, GRADER_FAILED, INTERRUPTED = 1, 2, 3, 130
+EXIT_CODES = (
+    "Exit codes: 0 done, whatever the grades; 1 a score is below --fail-under; "
+    "2 bad input or settings; 3 the grader itself failed."
+)
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="hingekit", description="Release and grade the SVM assignment.", epilog=EXIT_CODES
+    )
+    commands = top.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(function: Callable[[argparse.Namespace], int]) -> argparse.ArgumentParser:
+        name = function.__name__
+        sub = commands.add_parser(name, help=function.__doc__, description=function.__doc__)
+        sub.set_defaults(run=function)
+        sub.add_argument("--settings", type=Path, metavar="FILE", help="default: ./hingekit.toml")
+        return sub
+
+    sub = command(grade)
+    sub.epilog = EXIT_CODES
+    add = sub.add_argument
+    add("path", nargs="?", type=Path, help="a folder, a zip or one file (default: submissions/)")
+    add("--out", type=Path, default=Path("results"), metavar="DIR", help="default: results")
+    add("--jobs", type=_positive, metavar="N", help="default: one for each core")
+    add("--gradebook", type=Path, metavar="FILE", help="fill in this sheet from your LMS")
+    add("--nbgrader", type=Path, metavar="COURSE", help="write scores to this nbgrader course")
+    add("--student", metavar="ID", help="regrade this student, and keep the others' results")
+    add("--fail-under", type=float, metavar="SCORE", help="exit 1 if anyone has less, or no score")
+    add("--no-sandbox", action="store_true", help="run student code with all your own rights")
+
+    command(release).add_argument(
+        "--out", type=Path, default=Path("dist"), metavar="DIR", help="default: dist"
+    )
+    command(refresh)
+    command(nbgrader).add_argument("course", type=Path, help="the folder with nbgrader_config.py")
+    return top
+
+
+def grade(options: argparse.Namespace) -> int:
+    """Grade submissions, and write grades, feedback and the class report."""
+    from autograder.grading import grade_class
+    from autograder.reports.grades import closing_table
+    from selfcheck.text import for_log
+
+    path = options.path or Path("submissions")
+    course, settings = _course(options, untrusted=path)
+    if not options.path and not path.exists():
+        from autograder.settings import Settings
+
+        print("There is no submissions/ folder, so this grades the sample class.")
+        path, settings = course.solutions / "sample_class", Settings(limits=settings.limits)
+        sample = {entry.stem for entry in path.iterdir()}
+        if any(entry.name not in sample for entry in options.out.glob("students/*")):
+            raise UserError(f"{options.out} holds a real class's results. Name its submissions.")
+    if options.nbgrader:
+        _need_nbgrader()
+        from autograder.nbgrader_gradebook import NbgraderGradebook
+
+        book = NbgraderGradebook(options.nbgrader, course.name)
+    graded = grade_class(
+        path,
+        options.out,
+        course,
+        settings,
+        jobs=options.jobs or _cores(),
+        confined=not options.no_sandbox,
+        gradebook=options.gradebook,
+        student=options.student,
+    )
+    results = graded.results
+    if options.nbgrader:
+        book.write(results)
+    print(for_log(f"Read {path} as {graded.layout}.\n"))
+    print(closing_table(results, graded.notes))
+    written = ["grades.csv", "report.html", *["gradebook.csv"] * bool(options.gradebook)]
+    print(f"\nWrote {', '.join(written)} and each student's feedback to {options.out}/")
+    if any(result.status == "grader-error" for result in results):
+        return GRADER_FAILED
+    bar = options.fail_under
+    low = bar is not None and any(r.score is None or r.score < bar for r in results)
+    return LOW_SCORE if low else 0
+
+
+def release(options: argparse.Namespace) -> int:
+    """Build the student package with nbgrader."""
+    _need_nbgrader()
+    from autograder.release import release
+
+    course, settings = _course(options)
+    release(course, settings.limits, options.out)
+    print(f"Wrote {options.out / course.name}/ and {options.out / course.name}.zip")
+    return 0
+
+
+def refresh(options: argparse.Namespace) -> int:
+    """Regenerate the stubs, notebook and recorded answers in assignment/."""
+    _need_nbgrader()
+    from autograder.release import refresh
+
+    course, settings = _course(options)
+    changed = refresh(course, settings.limits)
+    print(f"Updated in {course.assignment}: {', '.join(changed) or 'nothing'}")
+    return 0
+
+
+def nbgrader(options: argparse.Namespace) -> int:
+    """Add the assignment to a course that already uses nbgrader."""
+    _need_nbgrader()
+    from autograder.nbgrader_course import install
+
+    course, settings = _course(options)
+    source = install(course, settings.limits, options.course, _settings_file(options))
+    print(f"Wrote {source}/. Next, in that course:")
+    print(f"  nbgrader generate_assignment {course.name}")
+    return 0
+
+
+def _course(
+    options: argparse.Namespace, untrusted: Path | None = None
+) -> "tuple[Course, Settings]":
+    from autograder import settings
+    from autograder.course import BUNDLED, Course
+
+    if not (path := _settings_file(options)):
+        return Course(BUNDLED), settings.Settings()
+    # A course's checks run unconfined, so never pick one up from among the submissions.
+    if untrusted and not options.settings and Path.cwd().is_relative_to(untrusted.resolve()):
+        raise UserError(
+            f"./{SETTINGS} is inside the submissions, where a student could have put it. "
+            "Run from another folder, or name the settings with --settings."
+        )
+    return Course.beside(path), settings.load(path)
+
+
+def _settings_file(options: argparse.Namespace) -> Path | None:
+    return options.settings or (Path(SETTINGS) if Path(SETTINGS).exists() else None)
+
+
+def _need_nbgrader() -> None:
+    from importlib.util import find_spec
+
+    if not (find_spec("nbgrader") and find_spec("jupytext")):
+        raise UserError('This needs the nbgrader extra: pip install ".[nbgrader]" in a clone.')
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def main() -> int:
+    options = parser().parse_args()
+    if sys.platform == "win32":
+        sys.exit("hingekit needs Linux or macOS. On Windows, run it in WSL2.")
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # we run one process per core, on tiny arrays
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return int(options.run(options))
+    except KeyboardInterrupt:
+        message, code = "Interrupted. Any earlier output is as it was.", INTERRUPTED
+    except UserError as error:
+        message, code = str(error), BAD_INPUT
+    except (Outage, OSError) as error:
+        message, code = f"Stopped: {error}. Any earlier output is as it was.", GRADER_FAILED
+    except Exception:
+        message, code = f"This is a fault in hingekit.\n{traceback.format_exc()}", GRADER_FAILED
+    from selfcheck.text import for_log
+
+    print(for_log(f"hingekit: {message}"), file=sys.stderr)
+    return code

@@ -1,0 +1,149 @@
+"""Runs the checks on a function's answers, outside the student's process, and scores them."""
+
+import importlib
+import zlib
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from autograder.course import Exercise
+from autograder.plan import Check, Plan
+from autograder.sandbox.client import Run
+from autograder.suspects import answers_of, explains
+from selfcheck.calls import Answer, Call, Unusable, usable
+from selfcheck.checking import Student
+from selfcheck.diagnose import diagnose, differs
+from selfcheck.drawing import body
+from selfcheck.guide import Suspect, signature
+from selfcheck.verdict import Advice, CheckResult, Verdict
+
+NEAR_MISS = 0.25  # the least share of its points that a real attempt earns
+IDENTICAL = 1e-13  # answers this close to the reference's differ from it by rounding alone
+STOPPED = {
+    "time": "It ran past the time limit. Does every loop end, and does anything wait or sleep?",
+    "memory": "It ran out of memory. Look for a huge array, or a list that never stops growing.",
+    "crash": "It ended or crashed the Python process before it could return.",
+}
+
+
+class Judge:
+    def __init__(self, plan: Plan, name: str, exercise: Exercise) -> None:
+        self.plan, self.points = plan, exercise.points
+        self.guide, self.checks = plan.guides[name], plan.checks[name]
+        self.reference = plan.reference.load(name)
+        self.bodies = [
+            body(getattr(importlib.import_module(check.module), check.function))
+            for check in self.checks
+        ]
+        self.places = {call.key(): i for i, call in enumerate(self.guide.calls)}
+        self.measured = {i for i, call in enumerate(self.guide.calls) if call.measured}
+        self.suspect_answers = lru_cache(64)(
+            lambda forms: answers_of(plan, self.guide, forms, self.guide.calls)
+        )
+
+    def verdict(self, run: Run | None) -> Verdict:
+        if run is None or run.stopped:
+            failed = [CheckResult(check.title, False, check.public) for check in self.checks]
+            if run is None:
+                return Verdict(
+                    0, self.points, "not-started", failed, advice=[Advice("Not started.")]
+                )
+            advice = [Advice(STOPPED[run.stopped])]
+            return Verdict(
+                0,
+                self.points,
+                "wrong",
+                failed,
+                advice=advice,
+                place=run.place,
+                behaviour=run.stopped,
+            )
+
+        # The reference passed every trial, so only those that meet another answer need running.
+        pairs = enumerate(zip(run.answers, self.guide.expected, strict=True))
+        different = {i for i, (got, right) in pairs if differs(got, right, IDENTICAL, scale=0)}
+        changed = {i for i, answer in enumerate(run.answers) if answer.changed}
+        doubtful = set(range(len(run.answers))) if changed else different | self.measured
+
+        verdict = Verdict(self.points, self.points, "passed", [])
+        failing: set[int] = set()
+        earned, kept = 0, 1.0
+        for index, check in enumerate(self.checks):
+            objection = self._objection(index, run.answers, doubtful, bool(changed))
+            verdict.checks.append(CheckResult(check.title, objection is None, check.public))
+            if objection is None:
+                earned += check.weight
+                continue
+            verdict.outcome = "wrong"
+            calls, asserted = objection
+            if not check.mistake:
+                failing |= calls & different
+            elif asserted:
+                verdict.mistakes.append(check.mistake)
+                kept *= 1 - check.costs
+        if verdict.outcome == "wrong":
+            self._explain(verdict, run, sorted(failing))
+            share = max(NEAR_MISS, kept * earned / sum(check.weight for check in self.checks))
+            partial = min(int(self.points * share + 0.5), max(0, self.points - 1))
+            verdict.score = partial if self._is_attempt(run.answers, verdict.mistakes) else 0
+        return verdict
+
+    def _objection(
+        self, index: int, answers: Sequence[Answer], doubtful: set[int], changed: bool
+    ) -> tuple[set[int], bool] | None:
+        """The calls of the check's smallest failing trial, and whether an assertion failed it."""
+        check: Check = self.checks[index]
+
+        def ask(call: Call) -> Answer:
+            if (i := self.places.get(call.key())) is None:
+                raise RuntimeError(f"{check.function} makes a call that depends on an answer")
+            if not check.mistake and answers[i].shapes() != self.guide.expected[i].shapes():
+                raise Unusable
+            return answers[i]
+
+        for trial in check.trials:
+            if not doubtful.isdisjoint(trial.calls):
+                try:
+                    with np.errstate(all="ignore"):
+                        trial.run(self.bodies[index], Student(ask, changed), self.reference)
+                except (AssertionError, Unusable) as error:
+                    return trial.calls, isinstance(error, AssertionError)
+        return None
+
+    def _explain(self, verdict: Verdict, run: Run, failing: list[int]) -> None:
+        def confirm(suspect: Suspect, index: int) -> bool:
+            return explains(self.suspect_answers(suspect.forms), run.answers, index)
+
+        diagnose(verdict, self.guide, run.answers, failing, confirm)
+        probed = run.answers[: self.guide.probes]
+        signatures = [signature(probed, index) // 100 for index in range(len(self.guide.returns))]
+        seen = (signatures, [check.passed for check in verdict.checks], verdict.error.split(":")[0])
+        verdict.behaviour = f"{zlib.crc32(repr(seen).encode()):08x}"
+
+    def _is_attempt(self, answers: Sequence[Answer], mistakes: list[str]) -> bool:
+        """Whether some returned value follows the right one, as no constant or table does."""
+        proved = {check.mistake for check in self.checks}
+        for index in range(len(self.guide.returns)):
+            pairs = [
+                (answer.parts[index], right.parts[index])
+                for answer, right in zip(answers, self.guide.expected, strict=True)
+                if index < len(answer.parts) and usable(answer.parts[index])
+            ]
+            variety = [len({frozenset(pair[side][1]) for pair in pairs}) for side in (0, 1)]
+            if variety[0] < 3:
+                continue
+            if set(mistakes) - proved - {"wrong-shape"}:
+                return True
+            if 3 * variety[0] < variety[1] or 10 * len(pairs) < len(answers):
+                continue
+            # Misshapen answers are compared by their totals, so that a forgotten sum still counts.
+            columns = [
+                (got[1], right[1]) if got[0] == right[0] else ([sum(got[1])], [sum(right[1])])
+                for got, right in pairs
+            ]
+            got, right = (np.arcsinh(np.concatenate(side)) for side in zip(*columns, strict=True))
+            with np.errstate(all="ignore"):
+                if abs(np.corrcoef(got, right)[0, 1]) >= 0.5:
+                    return True
+        return False

@@ -1,0 +1,1 @@
+"""Every report is a small function of the results."""

@@ -1,0 +1,48 @@
+"""Keeps students' text as text in HTML and Markdown."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+from selfcheck.text import evidence, printable
+
+
+def number(value: float | None) -> str:
+    return "" if value is None else f"{value:g}"
+
+
+def md_text(text: str) -> str:
+    """For one line of Markdown, or one table cell."""
+    line = " ".join(printable(text).split())
+    return re.sub(
+        r"[][<>&`*_\\|~#$@!]|:(?=\S)|(?<=www)\.", lambda found: f"&#{ord(found[0])};", line
+    )
+
+
+def md_block(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def html(template: str, **values: object) -> bytes:
+    return printable(_environment().get_template(template).render(values)).encode()
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"number": number, "evidence": evidence, "line_numbers": _line_numbers}
+    return environment
+
+
+def _line_numbers(text: str) -> str:
+    return "\n".join(map(str, range(1, text.rstrip("\n").count("\n") + 2)))

@@ -1,0 +1,166 @@
+"""The confined process. Once student code has run here, nothing that it says is trusted."""
+
+import importlib
+import os
+import pickle
+import random
+import re
+import signal
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from posix import _exit as leave
+from traceback import walk_stack, walk_tb
+from types import FrameType
+from typing import Any, NoReturn
+
+import msgspec
+import numpy as np
+
+from autograder.sandbox import confine
+from autograder.sandbox.messages import (
+    Answered,
+    Array,
+    CallsHelper,
+    Confined,
+    Job,
+    Message,
+    NeedsModule,
+    Parsed,
+    Stopped,
+    framed,
+)
+from selfcheck.calls import Call, failure, observe, quietly
+from selfcheck.program import Function, Program
+
+# Loaded once for everyone. Any other module costs the student who imports it a second fork.
+COMMON_MODULES = ["numpy.ma", "numpy.random", "numpy.typing", "copy", "math", "time"]
+# Modules are imported before confinement, so not those that do something when imported.
+ACTS_ON_IMPORT = re.compile(
+    r"\b(antigravity|idlelib|turtledemo|lib2to3|__main__|tests?|conftest|distutils|f2py|_pyinstaller)\b"
+)
+
+
+class Child:
+    def __init__(self, setup: bytes) -> None:
+        self.calls: dict[str, tuple[list[Call], int, bool]]
+        self.calls, self.memory_mb, self.output_chars, confined = pickle.loads(setup)
+        for module in COMMON_MODULES:
+            importlib.import_module(module)
+        self.problem = ""
+        try:
+            self.confine = confine.prepare() if confined else lambda: None
+        except Exception as error:
+            self.problem = str(error)
+        # What numpy sets up on first use is set up here once, and not in every child.
+        np.ones((300, 300)) @ np.ones((300, 300))
+        np.random.seed(0)
+
+    def run(self, channel: int) -> None:
+        self.channel = channel
+        self.job: Job = self.receive()
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for standard in range(3):
+            os.dup2(nowhere, standard)
+        for module in self.job.modules:
+            if importable(module):
+                with suppress(Exception):
+                    importlib.import_module(module)
+        sys.meta_path.insert(0, self)
+        signal.signal(signal.SIGTERM, lambda _, frame: self.stop(reversed([*walk_stack(frame)])))
+        try:
+            confine.set_limits(self.memory_mb)
+            if not self.problem:
+                self.confine()
+        except Exception as error:
+            self.problem = str(error)
+        self.send(Confined(self.problem))
+        if not self.problem:
+            try:
+                self.answer()
+            except MemoryError as error:
+                frames = list(walk_tb(error.__traceback__))
+                for frame, _ in frames[1:]:
+                    frame.clear()  # frees what was hogged
+                self.stop(frames, out_of_memory=True)
+
+    def answer(self) -> None:
+        program = Program(self.job.source, self.job.siblings)
+        started = [name for name in self.job.exercises if program.started(name)]
+        self.send(Parsed({n: sorted(program.needs(n)[1] & self.calls.keys()) for n in started}))
+        helpers = {name: self.borrow(name) for name in self.job.borrowed}
+        random.seed(0)
+        os._exit = sys.exit  # type: ignore[assignment]  # so that feedback can show its line
+        for name in started:
+            calls, probes, several = self.calls[name]
+            with quietly(self.output_chars) as printed:
+                try:
+                    function = program.load(name, helpers)
+                except Exception as error:
+                    answers = [failure(error)] * len(calls)
+                else:
+                    # Prints are kept for the public probes only, so hidden inputs stay hidden.
+                    answers = [
+                        printed.add_to(observe(function, c, several)) for c in calls[:probes]
+                    ]
+                    answers += [observe(function, call, several) for call in calls[probes:]]
+            self.send(Answered(answers))
+
+    def borrow(self, name: str) -> Function:
+        def plain(value: object) -> Array | str:
+            return value if isinstance(value, str) else Array.of(value)
+
+        def helper(*args: object, **kwargs: object) -> object:
+            self.send(
+                CallsHelper(name, [*map(plain, args)], {k: plain(v) for k, v in kwargs.items()})
+            )
+            if (value := self.receive()) is None:
+                raise ValueError(f"{name} cannot be called with these arguments")
+            return value
+
+        return helper
+
+    def find_spec(self, name: str, *args: object) -> None:
+        """No file can be opened now, so ask to be started again with this module loaded."""
+        if importable(name) and name not in self.job.modules:
+            self.send(NeedsModule(name))
+            leave(0)
+
+    def stop(
+        self, frames: Iterable[tuple[FrameType, int]], out_of_memory: bool = False
+    ) -> NoReturn:
+        """Names the loop and not the line in it, which would differ from one run to the next."""
+        own = [
+            (p, line or 0) for frame, line in frames if (p := frame.f_globals.get("__program__"))
+        ]
+        loops = [
+            (kind, depth, program.place(start))
+            for depth, (program, line) in enumerate(own)
+            for kind, start in program.loops_around(line)
+        ]
+        _, _, place = min(loops, key=lambda loop: loop[:2], default=(0, 0, None))
+        if own and not place:
+            place = own[-1][0].place(own[-1][1])
+        self.send(Stopped(out_of_memory, place))
+        leave(0)
+
+    def send(self, message: Message) -> None:
+        data = memoryview(framed(msgspec.msgpack.encode(message)))
+        while data:
+            data = data[os.write(self.channel, data) :]
+
+    def receive(self) -> Any:
+        return pickle.loads(self.read(int.from_bytes(self.read(4))))
+
+    def read(self, count: int) -> bytes:
+        data = b""
+        while len(data) < count:
+            data += os.read(self.channel, count - len(data)) or leave(0)
+        return data
+
+
+def importable(name: str) -> bool:
+    return name.partition(".")[0] in {
+        "numpy",
+        *sys.stdlib_module_names,
+    } and not ACTS_ON_IMPORT.search(name)
