@@ -14,7 +14,7 @@ EQUALLY_RIGHT = [
 ]
 
 TRUE_CLASS = "= -active.sum(axis=1)"
-PRODUCT = "dscores.T @ X"
+SUMMED = "total = dscores"
 L1, L2 = "np.abs(W).sum()", "np.square(W).sum()"
 ROWS = "np.arange(N), y"
 
@@ -126,18 +126,16 @@ MISTAKES = [
                 "return float(hinges", "hinges = hinges[np.flatnonzero(np.arange(C) != label)[-1:]]"
             ),
             # Of the examples that share a label, only the last reaches the correct class's row.
-            before("total =", f"dscores[{ROWS}] *= ~np.triu(y == y[:, None], 1).any(axis=1)"),
+            before(SUMMED, f"dscores[{ROWS}] *= ~np.triu(y == y[:, None], 1).any(axis=1)"),
             # Each row keeps only the last term that touches it.
-            before("total =", "touched = dscores != 0")
-            & before(
-                "total: ", "dscores = np.sign(dscores) * (touched[::-1].cumsum(0)[::-1] == 1)"
-            ),
+            before(SUMMED, "touched = dscores != 0")
+            & before(SUMMED, "dscores = np.sign(dscores) * (touched[::-1].cumsum(0)[::-1] == 1)"),
             # A rival's term wipes out what its row held.
-            before("total =", "dscores *= active[::-1].cumsum(0)[::-1] - active == 0"),
+            before(SUMMED, "dscores *= active[::-1].cumsum(0)[::-1] - active == 0"),
             # The correct class's term wipes out what its row held.
-            before("total =", "own = dscores < 0")
+            before(SUMMED, "own = dscores < 0")
             & before(
-                "total: ", "dscores = np.maximum(dscores, -1) * (own[::-1].cumsum(0)[::-1] == own)"
+                SUMMED, "dscores = np.maximum(dscores, -1) * (own[::-1].cumsum(0)[::-1] == own)"
             ),
             swap("loss = loss + ", "loss = 0 + ") & swap("dW = dW + ", "dW = 0 + "),
         ],
@@ -166,8 +164,8 @@ MISTAKES = [
         "In how many of one example's terms does the correct score appear?",
         "The gradient of the loss",
         [
-            before("total =", f"dscores[{ROWS}] = np.maximum(dscores[{ROWS}], -1)"),
-            before("total =", f"dscores[{ROWS}] = -1"),
+            before(SUMMED, f"dscores[{ROWS}] = np.maximum(dscores[{ROWS}], -1)"),
+            before(SUMMED, f"dscores[{ROWS}] = -1"),
         ],
     ),
     Mistake(
@@ -175,7 +173,7 @@ MISTAKES = [
         "The rivals' rows get their share of the gradient, but the correct class's row gets none.",
         "Each active term holds two scores. Which rows of W do they come from?",
         "The gradient of the loss",
-        [before("total =", f"dscores[{ROWS}] = 0")],
+        [before(SUMMED, f"dscores[{ROWS}] = 0")],
     ),
     Mistake(
         "kink-inconsistent",
@@ -287,7 +285,9 @@ MISTAKES = [
         [
             before("N = len(X)", "W = W.T"),
             before("N, C =", "W = W.T"),
-            before("N, C =", "W = W.T") & swap(PRODUCT, "X.T @ dscores"),
+            before("N, C =", "W = W.T")
+            & before("return total", "total = total.T")
+            & only("svm_gradient"),
             before("weights =", "W = W.T") & swap("return loss, dW", "return loss, dW.T"),
         ],
     ),
