@@ -26,7 +26,7 @@ gradescope: .venv/grade ## Build the zip to upload to Gradescope: [OUT=dir]
 	@$(BIN)/hingekit gradescope $(call option,--out,OUT)
 
 test: .venv/dev ## Run the kit's own tests
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist loadfile
 
 lint: .venv/dev ## Run ruff on all code and mypy on the source
 	$(BIN)/ruff check .

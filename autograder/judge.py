@@ -11,7 +11,7 @@ from autograder.course import Exercise
 from autograder.plan import Check, Plan
 from autograder.sandbox.client import Run
 from autograder.suspects import answers_of, explains
-from selfcheck.calls import Answer, Call, Unusable, usable
+from selfcheck.calls import Answer, Call, Part, Unusable, usable
 from selfcheck.checking import Student
 from selfcheck.diagnose import diagnose, differs
 from selfcheck.drawing import body
@@ -112,8 +112,8 @@ class Judge:
         return None
 
     def _explain(self, verdict: Verdict, run: Run, failing: list[int]) -> None:
-        def confirm(suspect: Suspect, index: int) -> bool:
-            return explains(self.suspect_answers(suspect.forms), run.answers, index)
+        def confirm(suspect: Suspect, answers: Sequence[Answer], index: int) -> bool:
+            return explains(self.suspect_answers(suspect.forms), answers, index)
 
         diagnose(verdict, self.guide, run.answers, failing, confirm)
         probed = run.answers[: self.guide.probes]
@@ -130,20 +130,24 @@ class Judge:
                 for answer, right in zip(answers, self.guide.expected, strict=True)
                 if index < len(answer.parts) and usable(answer.parts[index])
             ]
-            variety = [len({frozenset(pair[side][1]) for pair in pairs}) for side in (0, 1)]
-            if variety[0] < 3:
-                continue
-            if set(mistakes) - proved - {"wrong-shape"}:
+            # An array of one repeated number is the same answer whatever its shape.
+            variety = [len({tuple(dict.fromkeys(p[side][1])) for p in pairs}) for side in (0, 1)]
+            if variety[0] > 1 and set(mistakes) - proved - {"wrong-shape"}:
                 return True
-            if 3 * variety[0] < variety[1] or 10 * len(pairs) < len(answers):
+            if variety[0] < max(3, variety[1] / 3) or 10 * len(pairs) < len(answers):
                 continue
-            # Misshapen answers are compared by their totals, so that a forgotten sum still counts.
-            columns = [
-                (got[1], right[1]) if got[0] == right[0] else ([sum(got[1])], [sum(right[1])])
-                for got, right in pairs
-            ]
+            columns = [_comparable(got, right) for got, right in pairs]
             got, right = (np.arcsinh(np.concatenate(side)) for side in zip(*columns, strict=True))
             with np.errstate(all="ignore"):
                 if abs(np.corrcoef(got, right)[0, 1]) >= 0.5:
                     return True
         return False
+
+
+def _comparable(got: Part, right: Part) -> tuple[list[float], list[float]]:
+    """So that a missing transpose, or a missing sum, still counts as following the right answer."""
+    if got[0] == right[0]:
+        return got[1], right[1]
+    if len(got[1]) == len(right[1]):
+        return sorted(got[1]), sorted(right[1])
+    return [sum(got[1])], [sum(right[1])]

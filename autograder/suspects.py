@@ -24,6 +24,7 @@ def line_up(plan: Plan, guide: Guide) -> list[list[Suspect]]:
 
     reach = [(name, plan.reference.functions[name]) for name in plan.reference.reach[guide.name]]
     fitting = [i for i, (_, form) in enumerate(plan.forms) if any(form.fits(*f) for f in reach)]
+    fitting = [i for i in fitting if plan.forms[i][0] != "wrong-shape"]  # see selfcheck.reshape
     tables = []
     for index in range(len(guide.returns)):
         right = suspect((), index)
@@ -53,7 +54,10 @@ def answers_of(
 
 
 def explains(runs: list[list[Answer]], answers: Sequence[Answer], index: int) -> bool:
-    """Whether a suspect's runs give the student's value on every call that has only one."""
+    """Whether a suspect's runs give the student's value on every call that has only one.
+
+    On a kink there are several, and where the suspect stops with an error anything may happen.
+    """
 
     def same(a: Answer, b: Answer) -> bool:
         if index >= min(len(a.parts), len(b.parts)):
@@ -62,6 +66,6 @@ def explains(runs: list[list[Answer]], answers: Sequence[Answer], index: int) ->
         return agree(mine, theirs, tolerance=1e-7) or repr(mine) == repr(theirs)  # nan, too
 
     return all(
-        same(got, one) or not same(one, other)
+        same(got, one) or not one.parts or not same(one, other)
         for got, one, other in zip(answers, runs[0], runs[-1], strict=True)
     )

@@ -16,6 +16,7 @@ EQUALLY_RIGHT = [
 TRUE_CLASS = "= -active.sum(axis=1)"
 SUMMED = "total = dscores"
 L1, L2 = "np.abs(W).sum()", "np.square(W).sum()"
+LAST = "{0} & ({0}[..., ::-1].cumsum(-1)[..., ::-1] == 1)"  # of the true entries in each row
 ROWS = "np.arange(N), y"
 
 MISTAKES = [
@@ -80,7 +81,7 @@ MISTAKES = [
         [
             before("hinges =", "worst = np.where(rivals, margins, -np.inf).argmax(axis=-1)")
             & before("hinges =", "rivals = rivals & (np.arange(C) == worst[..., None])"),
-            before("dscores =", "worst = np.where(rivals, scores, -np.inf).argmax(axis=1)")
+            before("dscores =", "worst = np.where(rivals, margins, -np.inf).argmax(axis=1)")
             & before("dscores =", "active = active & (np.arange(C) == worst[:, None])"),
         ],
     ),
@@ -120,11 +121,13 @@ MISTAKES = [
         "",
         [
             swap("total +=", "total ="),
+            swap("total +=", "total =") & swap("y[i], delta)", "y[i], delta) or total"),
+            swap("total +=", "total =")
+            & swap("W @ X[i], y[i]", "(W @ X[i])[[-1 - (y[i] == len(W) - 1), y[i]]], 1"),
             before("total = float", "hinges = hinges[-1:]"),
-            before("return float(hinges", "hinges = hinges[np.flatnonzero(hinges)[-1:]]"),
-            before(
-                "return float(hinges", "hinges = hinges[np.flatnonzero(np.arange(C) != label)[-1:]]"
-            ),
+            before("total = float", "hinges = hinges[hinges > 0][-1:]"),
+            before("hinges =", f"rivals = {LAST.format('rivals')}"),
+            before("hinges =", f"rivals = {LAST.format('(rivals & (margins > 0))')}"),
             # Of the examples that share a label, only the last reaches the correct class's row.
             before(SUMMED, f"dscores[{ROWS}] *= ~np.triu(y == y[:, None], 1).any(axis=1)"),
             # Each row keeps only the last term that touches it.
@@ -198,9 +201,10 @@ MISTAKES = [
         "That is an older convention, still in many notes. This assignment has no 1/2.",
         "L1 and L2",
         [
-            swap("return ", "return 0.5 * ") & only("l2_penalty", "l2_gradient"),
+            swap("return ", "return 0.5 * ") & only("l2_penalty"),
             swap("return ", "return 0.5 * ") & only("l1_penalty", "l1_gradient"),
             before("loss = loss", "reg = reg / 2"),
+            before("loss = loss", 'reg = reg / 2 if penalty == "l2" else reg'),
         ],
     ),
     Mistake(
@@ -298,7 +302,13 @@ MISTAKES = [
         "Shapes and conventions",
         [
             before("scores = X", "C = y.max() + 1") & before("scores = X", "W = W[:C]"),
-            before("rivals =", "C = 10"),
+            before("total = 0.0", "W = W[: y.max() + 1]"),
+            before("margins =", "rivals = rivals & (np.arange(C) <= y.max())")
+            & only("svm_gradient"),
+            # Code with one of these assumptions stops with an error wherever it is false.
+            before("rivals =", "assert C == 10"),
+            before("return total", "assert N <= X.shape[1]"),
+            before("return total", "assert y.max() == len(W) - 1"),
         ],
     ),
     Mistake(

@@ -29,8 +29,8 @@ def problem(N: int, D: int, C: int, last_class: bool = True) -> tuple[np.ndarray
 
 
 def objective(i: int, W: np.ndarray, X: np.ndarray, y: np.ndarray) -> tuple[Any, ...]:
-    # A different bias for each class would undo the tie and the kink in problems 3 and 4.
-    b = np.ones(len(W)) if i in (3, 4) else np.arange(len(W)) * 1.0
+    # A different bias for each class would undo the ties and kinks of these three.
+    b = np.ones(len(W)) if i in (3, 4, 12) else np.arange(len(W)) * 1.0
     return W, b, X, y, [0.5, 2.0, 0.25][i % 3], ["l2", "l1"][i % 2]
 
 
@@ -48,7 +48,7 @@ PROBLEMS: list[tuple[Any, ...]] = [
     (*problem(3, 4, 2), 2.125),
     (*problem(4, 2, 3, last_class=False), 1.125),
     (*problem(5, 3, 4), 0.625),
-    (*problem(1, 2, 10), 1.0),
+    (floats(3, 1, 3, 0, 2, 2.5, 4, -1, 1.5, 3.5)[:, None], floats([1]), np.array([2]), 1.0),
     (*problem(3, 2, 10), 1.625),
 ]
 

@@ -79,3 +79,12 @@ def kinked_problems(draw: st.DrawFn) -> tuple[Problem, float]:
     """A problem, and a delta that one of its correct classes wins by exactly."""
     problem = draw(problems().filter(lambda problem: max(gaps(*problem)) > 0))
     return problem, float(draw(st.sampled_from([gap for gap in gaps(*problem) if gap > 0])))
+
+
+@st.composite
+def kinked_objectives(draw: st.DrawFn) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """(W, b, X, y) where the first example wins by exactly 1 against one wrong class."""
+    W, X, y = draw(problems())
+    b = draw(arrays(len(W)))
+    b[y[0] - 1] = (W[y[0]] - W[y[0] - 1]) @ X[0] + b[y[0]] - 1
+    return W, b, X, y

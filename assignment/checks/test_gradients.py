@@ -4,7 +4,14 @@ import numpy as np
 from hypothesis import given
 
 from selfcheck.checking import check, close_to
-from strategies import kinked_problems, penalties, problems, separated_problems, strengths
+from strategies import (
+    kinked_objectives,
+    kinked_problems,
+    penalties,
+    problems,
+    separated_problems,
+    strengths,
+)
 
 
 @check("svm_gradient")
@@ -38,3 +45,12 @@ def test_objective_is_never_zero(student, problem, reg, penalty):
     W, X, y = problem
     loss, _, _ = student(W, np.zeros(len(W)), X, y, reg, penalty)
     assert loss > 0
+
+
+@check("svm_objective")
+@given(kinked_objectives())
+def test_objective_rows_sum_to_zero(student, objective):
+    """With reg = 0, the rows of dW and the entries of db sum to zero, even on a kink."""
+    _, dW, db = student(*objective, 0.0)
+    assert dW.sum(axis=0) == close_to(np.zeros(dW.shape[1]))
+    assert db.sum() == close_to(0)

@@ -2,10 +2,12 @@
 
 import itertools
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from selfcheck.calls import Answer, Call, agree, size
 from selfcheck.guide import Guide, Kind, Suspect, signature
 from selfcheck.measure import measure
+from selfcheck.reshape import reshaped
 from selfcheck.text import listed, show_answer, show_call
 from selfcheck.verdict import Advice, Example, Verdict
 
@@ -13,7 +15,7 @@ LARGEST_EXAMPLE = 120  # numbers in a call that is still worth pasting
 ON_PAPER = "Work a small input through on paper, then print each of your steps and compare."
 
 # Says whether a suspect explains the given returned value on every call, not only on the probes.
-Confirm = Callable[[Suspect, int], bool]
+Confirm = Callable[[Suspect, Sequence[Answer], int], bool]
 
 
 def differs(got: Answer, expected: Answer, tolerance: float = 1e-9, scale: float = 1.0) -> bool:
@@ -39,7 +41,7 @@ def diagnose(
     guide: Guide,
     answers: Sequence[Answer],
     failing: Sequence[int] = (),
-    confirm: Confirm = lambda suspect, index: True,
+    confirm: Confirm = lambda suspect, answers, index: True,
 ) -> None:
     """Adds to a verdict that already lists the mistakes which its failed checks prove.
 
@@ -47,7 +49,7 @@ def diagnose(
     """
     wrong = sorted(wrong_calls(guide, answers) or failing, key=lambda i: _rank(guide, i))
     kind = _failing_kind(guide, wrong)
-    named = _suspected(guide, answers, confirm) or _evident(guide, answers, wrong, kind)
+    named = _suspected(guide, answers, confirm) or _evident(guide, answers, kind, confirm)
     verdict.mistakes = named + verdict.mistakes
     verdict.advice = [guide.advice[mistake] for mistake in verdict.mistakes]
 
@@ -90,8 +92,8 @@ def _rank(guide: Guide, i: int) -> tuple[bool, int]:
     return hasattr(first, "any") and not first.any(), size(guide.calls[i].args)
 
 
-def _suspected(guide: Guide, answers: Sequence[Answer], confirm: Confirm) -> list[str]:
-    """The fewest known mistakes that give exactly these answers, for every returned value."""
+def _suspected(guide: Guide, answers: Sequence[Answer], confirm: Confirm) -> list[str] | None:
+    """The fewest known mistakes that give exactly these answers, or None if none do."""
     options = []
     for index, suspects in enumerate(guide.suspects):
         seen = signature(answers[: guide.probes], index)
@@ -102,25 +104,30 @@ def _suspected(guide: Guide, answers: Sequence[Answer], confirm: Confirm) -> lis
                 break
             if near.isdisjoint(suspect.signatures) or suspect.mistakes in fitting:
                 continue
-            if confirm(suspect, index):
+            if confirm(suspect, answers, index):
                 fitting[suspect.mistakes] = None
         options.append(list(fitting))
     unions = ([*dict.fromkeys(itertools.chain(*ids))] for ids in itertools.product(*options))
-    return min(unions, key=len, default=[])
+    return min(unions, key=len, default=None)
 
 
 def _evident(
-    guide: Guide, answers: Sequence[Answer], wrong: list[int], kind: Kind | None
+    guide: Guide, answers: Sequence[Answer], kind: Kind | None, confirm: Confirm
 ) -> list[str]:
     """Mistakes that take too many forms to list, but show in the pattern of failures."""
     if all(answer.text == "None" and answer.parts for answer in answers):
         return ["returns-none"]
     if kind and kind.mistake:
         return [kind.mistake]
-    misshapen = [i for i in wrong if answers[i].shapes() != guide.expected[i].shapes()]
-    if 2 * len(misshapen) > len(answers) and all(a.parts and not a.text for a in answers):
-        return ["wrong-shape"]
-    return []
+    pairs = [(got, right) for got, right in zip(answers, guide.expected, strict=True) if got.parts]
+    misshapen = sum(got.shapes() != right.shapes() for got, right in pairs)
+    if 2 * misshapen <= len(pairs) or any(got.text for got, _ in pairs):
+        return []
+    returned = replace(guide, suspects=guide.suspects[: len(pairs[0][0].parts)])
+    beneath = (
+        _suspected(returned, mended, confirm) for mended in reshaped(answers, guide.expected)
+    )
+    return ["wrong-shape", *min((ids for ids in beneath if ids is not None), key=len, default=[])]
 
 
 def _failing_kind(guide: Guide, wrong: list[int]) -> Kind | None:

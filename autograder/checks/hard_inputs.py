@@ -3,7 +3,7 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from strategies import Problem, arrays, examples, integers, kinked_problems, problems, weights
+from strategies import Problem, examples, integers, kinked_problems, problems, weights
 
 NUDGE = 2.0**-30  # a near-kink that float64 still sees exactly
 # Powers of two change no digits, so every correct formula stays exact at these scales.
@@ -47,8 +47,8 @@ def absent_class_problems(draw: st.DrawFn) -> Problem:
 
 # (N, D, C): one example, square, wide, tall, and ten or more classes
 SHAPES = [(1, 3, 4), (3, 3, 3), (2, 7, 3), (7, 2, 4), (4, 4, 2), (3, 2, 10), (1, 1, 2), (5, 3, 12)]
-shaped_problems = st.sampled_from(SHAPES).flatmap(lambda shape: rough_problems(*shape))
-special_problems = scaled_problems() | tied_problems() | absent_class_problems() | shaped_problems
+every_shape = st.tuples(*(rough_problems(*shape) for shape in SHAPES))
+special_problems = scaled_problems() | tied_problems() | absent_class_problems()
 large_problems = rough_problems(N=301, D=4, C=3)
 
 
@@ -65,15 +65,6 @@ hard_weights = (
     | st.sampled_from([(3, 3), (2, 7), (10, 2), (12, 30)]).flatmap(lambda shape: rough(*shape))
     | st.builds(np.multiply, weights(), scales | st.sampled_from([2.0**-60, 2.0**60]))
 )
-
-
-@st.composite
-def kinked_objectives(draw: st.DrawFn) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """(W, b, X, y) where the first example wins by exactly 1 against one wrong class."""
-    W, X, y = draw(problems())
-    b = draw(arrays(len(W)))
-    b[y[0] - 1] = (W[y[0]] - W[y[0] - 1]) @ X[0] + b[y[0]] - 1
-    return W, b, X, y
 
 
 near_kinks = st.builds(lambda pair, nudge: (pair[0], pair[1] + nudge), kinked_problems(), nudges)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from hard_inputs import (
     any_strength,
-    kinked_objectives,
+    every_shape,
     large_problems,
     near_kinks,
     nudges,
@@ -17,7 +17,15 @@ from hard_inputs import (
     uneven_margins,
 )
 from selfcheck.checking import check, close_to
-from strategies import kinked_problems, margins, penalties, problems, shifts, strengths
+from strategies import (
+    kinked_objectives,
+    kinked_problems,
+    margins,
+    penalties,
+    problems,
+    shifts,
+    strengths,
+)
 from subgradients import kink_directions, within, zero_directions
 
 
@@ -38,16 +46,17 @@ def test_gradient(student, reference, problem, delta):
 @settings(max_examples=30)
 @given(special_problems, margins)
 def test_gradient_in_special_cases(student, reference, problem, delta):
-    """It is right for any shape, for tiny and huge values, for ties and absent classes."""
+    """It is right for tiny and huge values, for ties and absent classes."""
     assert is_subgradient(student, reference, problem, delta)
 
 
 @check("svm_gradient")
 @settings(max_examples=2)
-@given(large_problems)
-def test_gradient_for_many_examples(student, reference, problem):
-    """It is right for hundreds of examples."""
-    assert is_subgradient(student, reference, problem, 1.0)
+@given(every_shape, large_problems)
+def test_gradient_for_any_size(student, reference, small, large):
+    """It is right for one example or hundreds, and for any number of features and classes."""
+    for problem in (*small, large):
+        assert is_subgradient(student, reference, problem, 1.0)
 
 
 @check("svm_gradient", weight=2)
@@ -56,6 +65,21 @@ def test_gradient_for_many_examples(student, reference, problem):
 def test_gradient_at_kinks(student, reference, kinked):
     """On a kink it is a valid subgradient, and just beside one it is the exact gradient."""
     assert is_subgradient(student, reference, *kinked)
+
+
+@check("svm_gradient")
+@settings(max_examples=10)
+@given(kinked_objectives(), nudges)
+def test_default_margin(student, reference, objective, nudge):
+    """When delta is not given, the margin is exactly 1."""
+    W, b, X, y = objective
+    problem = *with_bias_feature(W, b + nudge * (np.arange(len(b)) == y[0]), X), y
+    assert within(student(*problem) - reference(*problem), kink_directions(*problem, 1.0))
+
+
+def with_bias_feature(W, b, X):
+    """The bias is the weight of a last feature that is always 1."""
+    return np.column_stack([W, b]), np.column_stack([X, np.ones(len(X))])
 
 
 def with_bias(problem):
@@ -68,8 +92,7 @@ objectives = (rough_problems() | special_problems).flatmap(with_bias)
 def has_subgradients(student, reference, W, b, X, y, reg, penalty):
     _, dW, db = student(W, b, X, y, reg, penalty)
     _, right_dW, right_db = reference(W, b, X, y, reg, penalty)
-    # The bias is the weight of a last feature that is always 1.
-    weights, features = np.column_stack([W, b]), np.column_stack([X, np.ones(len(X))])
+    weights, features = with_bias_feature(W, b, X)
     directions = kink_directions(weights, features, y, 1.0)
     if penalty == "l1":
         directions += zero_directions(W, weights.shape[1], reg)
@@ -106,11 +129,12 @@ def test_objective_at_kinks(student, reference, objective, nudge, reg, penalty):
 
 @check("svm_objective")
 @settings(max_examples=2)
-@given(large_problems.flatmap(with_bias))
-def test_objective_for_many_examples(student, reference, objective):
-    """All three are right for hundreds of examples, and the penalty is L2 by default."""
-    assert student(*objective, 0.3)[0] == close_to(reference(*objective, 0.3)[0])
-    assert has_subgradients(student, reference, *objective, 0.3, "l2")
+@given(every_shape, large_problems)
+def test_objective_for_any_size(student, reference, small, large):
+    """All three are right for inputs of any size, and the penalty is L2 by default."""
+    for W, X, y in (*small, large):
+        inputs = W, np.cos(np.arange(len(W))).round(3), X, y, 0.3
+        assert student(*inputs) == close_to(reference(*inputs))
 
 
 @check("svm_objective")

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hard_inputs import (
+    every_shape,
     hard_examples,
     large_problems,
     rough_problems,
@@ -63,16 +64,17 @@ def test_formula(student, reference, problem, delta):
 @settings(max_examples=30)
 @given(special_problems, margins)
 def test_formula_in_special_cases(student, reference, problem, delta):
-    """The formula holds for any shape, for tiny and huge values, for ties and absent classes."""
+    """The formula holds for tiny and huge values, for ties and absent classes."""
     assert student(*problem, delta) == close_to(reference(*problem, delta))
 
 
 @check(*EVERY_LOSS)
 @settings(max_examples=2)
-@given(large_problems)
-def test_formula_for_many_examples(student, reference, problem):
-    """The formula holds for hundreds of examples."""
-    assert student(*problem) == close_to(reference(*problem))
+@given(every_shape, large_problems)
+def test_formula_for_any_size(student, reference, small, large):
+    """The formula holds for one example or hundreds, and any number of features and classes."""
+    for problem in (*small, large):
+        assert student(*problem) == close_to(reference(*problem))
 
 
 @check(*LOSSES)
