@@ -1,0 +1,1 @@
+"""`make bench`: speed and memory, beside plain pytest, nbgrader and Otter."""
