@@ -25,6 +25,20 @@ assignment: .venv/nbgrader ## Regenerate the stubs, notebook and recorded answer
 gradescope: .venv/grade ## Build the zip to upload to Gradescope: [OUT=dir]
 	@$(BIN)/hingekit gradescope $(call option,--out,OUT)
 
+.venv/grade: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("hingekit needs Python 3.11 or newer. Name one with PYTHON=...")'
+	@echo "Installing hingekit into .venv" >&2
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(INSTALL) .
+	@touch $@
+
+.venv/nbgrader .venv/dev: .venv/%: .venv/grade
+	@echo "Installing the $* packages into .venv" >&2
+	@$(INSTALL) '.[$*]'
+	@touch $@
+
+# For working on hingekit itself. `hingekit init` leaves these out.
+
 test: .venv/dev ## Run the kit's own tests
 	$(BIN)/pytest -q -n auto --dist loadfile
 
@@ -38,15 +52,3 @@ mutants: .venv/dev ## Measure the checks' strength on mechanical mutants and kno
 
 bench: .venv/dev ## Measure speed and memory, beside pytest, nbgrader and Otter
 	$(BIN)/python -m tests.bench
-
-.venv/grade: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("hingekit needs Python 3.11 or newer. Name one with PYTHON=...")'
-	@echo "Installing hingekit into .venv" >&2
-	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	@$(INSTALL) .
-	@touch $@
-
-.venv/nbgrader .venv/dev: .venv/%: .venv/grade
-	@echo "Installing the $* packages into .venv" >&2
-	@$(INSTALL) '.[$*]'
-	@touch $@

@@ -32,7 +32,8 @@ def parser() -> argparse.ArgumentParser:
         name = function.__name__
         sub = commands.add_parser(name, help=function.__doc__, description=function.__doc__)
         sub.set_defaults(run=function)
-        sub.add_argument("--settings", type=Path, metavar="FILE", help="default: ./hingekit.toml")
+        if function is not init:
+            sub.add_argument("--settings", type=Path, metavar="FILE", help=f"default: ./{SETTINGS}")
         return sub
 
     sub = command(grade)
@@ -44,14 +45,18 @@ def parser() -> argparse.ArgumentParser:
     add("--gradebook", type=Path, metavar="FILE", help="fill in this sheet from your LMS")
     add("--nbgrader", type=Path, metavar="COURSE", help="write scores to this nbgrader course")
     add("--student", metavar="ID", help="regrade this student, and keep the others' results")
-    add("--fail-under", type=float, metavar="SCORE", help="exit 1 if anyone has less, or no score")
+    add("--junit", type=_file, metavar="FILE", help="also write the results as JUnit XML")
+    add("--summary", type=_file, metavar="FILE", help="also write a summary in Markdown")
+    add("--fail-under", type=_score, metavar="SCORE", help="exit 1 if anyone has less, or no score")
     add("--no-sandbox", action="store_true", help="run student code with all your own rights")
 
-    command(release).add_argument(
-        "--out", type=Path, default=Path("dist"), metavar="DIR", help="default: dist"
-    )
+    for builder in (release, gradescope):
+        command(builder).add_argument(
+            "--out", type=Path, default=Path("dist"), metavar="DIR", help="default: dist"
+        )
     command(refresh)
     command(nbgrader).add_argument("course", type=Path, help="the folder with nbgrader_config.py")
+    command(init).add_argument("folder", type=Path, help="a new or empty folder")
     return top
 
 
@@ -89,6 +94,14 @@ def grade(options: argparse.Namespace) -> int:
     results = graded.results
     if options.nbgrader:
         book.write(results)
+    if options.junit or options.summary:
+        from autograder.reports import ci
+        from selfcheck.ci import save
+
+        if options.junit:
+            save(options.junit, ci.junit(results))
+        if options.summary:
+            save(options.summary, ci.summary(results, graded.notes))
     print(for_log(f"Read {path} as {graded.layout}.\n"))
     print(closing_table(results, graded.notes))
     written = ["grades.csv", "report.html", *["gradebook.csv"] * bool(options.gradebook)]
@@ -108,6 +121,16 @@ def release(options: argparse.Namespace) -> int:
     course, settings = _course(options)
     release(course, settings.limits, options.out)
     print(f"Wrote {options.out / course.name}/ and {options.out / course.name}.zip")
+    return 0
+
+
+def gradescope(options: argparse.Namespace) -> int:
+    """Build the autograder zip to upload to Gradescope."""
+    from autograder.gradescope.upload import build
+
+    course, settings = _course(options)
+    path = build(course, settings, _settings_file(options), options.out)
+    print(f"Wrote {path}, worth {course.max_score} points. It holds the solutions: staff only.")
     return 0
 
 
@@ -131,6 +154,15 @@ def nbgrader(options: argparse.Namespace) -> int:
     source = install(course, settings.limits, options.course, _settings_file(options))
     print(f"Wrote {source}/. Next, in that course:")
     print(f"  nbgrader generate_assignment {course.name}")
+    return 0
+
+
+def init(options: argparse.Namespace) -> int:
+    """Copy the course into a folder of your own, to edit."""
+    from autograder.standalone import init
+
+    init(options.folder)
+    print(f"Wrote a course to {options.folder}/. It holds the solutions, so keep it private.")
     return 0
 
 
@@ -170,6 +202,20 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def _score(text: str) -> float:
+    """Not float alone, which takes "nan": no score is below that, so everyone would pass."""
+    if not text.replace(".", "", 1).isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of points")
+    return float(text)
+
+
+def _file(text: str) -> Path:
+    path = Path(text)
+    if path.is_dir() or any(parent.is_file() for parent in path.parents):
+        raise argparse.ArgumentTypeError(f"{text!r} cannot be written as a file")
+    return path
 
 
 def main() -> int:
