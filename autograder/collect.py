@@ -2,24 +2,26 @@
 
 import re
 import unicodedata
-import zlib
-from collections import Counter
-from contextlib import suppress
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, tzinfo
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from msgspec.structs import replace
 
 from autograder import UserError
 from autograder.files import DAMAGED_ZIP, File, in_folder, in_zip
-from autograder.layouts import LAYOUTS, Layout
+from autograder.layouts import LAYOUTS, UNDATED, Upload, moment
 from autograder.result import Student
+from autograder.sheets import id_key
 from selfcheck.text import printable
 
-GRADESCOPE_INDEX = "submission_metadata.yml"
-NOT_A_STUDENT = re.compile(rf"README(\.\w+)?|index\.html|{GRADESCOPE_INDEX}", re.IGNORECASE)
+NOT_A_STUDENT = re.compile(r"README(\.\w+)?|index\.html|[^/]*\.(csv|xlsx?|toml|yml)", re.IGNORECASE)
+MAY_HOLD_CODE = re.compile(r"\.(py|ipynb|zip)\b", re.IGNORECASE)
+# Canvas renames a second svm.py to svm-1.py, and in the end to svm-<uuid>.py.
+RENAMED = re.compile(r"-(\d+|[\da-f-]{36})(?=\.\w+$)")
+MOST_WRAPPERS = 3
 
 
 @dataclass
@@ -35,6 +37,16 @@ class Collection:
     submissions: list[Submission]
     notes: list[str] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        ids = Counter(id_key(submission.who.student) for submission in self.submissions)
+        self.submissions.sort(key=lambda s: (s.who.student, s.who.name, s.who.aliases))
+        self.notes += [
+            f'{count} submissions have the id "{key}". They were kept apart, so check who is who.'
+            for key, count in sorted(ids.items())
+            if count > 1
+        ]
+        give_folder_names(self.submissions)
+
 
 def collect(
     path: Path, assignment: str, zone: tzinfo | None, skip: Path | None = None
@@ -42,60 +54,118 @@ def collect(
     """`skip` is the output folder, which may lie inside `path`."""
     path = path.resolve()
     files = _list(path, skip)
-    root = _unwrapped(files)
-    for listing in (files, root):
-        for layout in LAYOUTS:
-            if found := _by_layout(layout, listing, zone):
-                return _finished(found)
-    if path.is_dir() and [file.path.lower()[-4:] for file in files] == [".zip"]:
-        inner = collect(path / files[0].path, assignment, zone)  # a download, dropped in a folder
-        if len(inner.submissions) > 1:
-            return inner
-    for listing in (files, root):
-        if found := _nbgrader(listing, assignment, path.name):
-            return _finished(found)
-    if _is_one_student(path, files, root, assignment):
-        return _finished(one_student(path))
-    wrapped = path.is_file() and len({file.path.split("/")[0] for file in root}) > 1
-    return _finished(_plain(root if wrapped else files))
+    if found := _recognised(files, path.name, assignment, zone):
+        return found
+    if path.is_dir():
+        return _folder(path, files, assignment, zone)
+    *_, (_, root) = _levels(files, path.name)
+    named = re.compile(rf"{assignment}([-_ ]?\(?\d+\)?)?\.(py|ipynb)", re.IGNORECASE)
+    with_code = {file.path.split("/")[0] for file in root if MAY_HOLD_CODE.search(file.path)}
+    if len(with_code) < 2 or any(named.fullmatch(file.path) for file in root):
+        return one_student(path)
+    return Collection("a zip of a plain folder", *_plain(root))
 
 
-def one_student(path: Path) -> Collection:
+def one_student(path: Path, files: list[File] | None = None) -> Collection:
     """Everything at `path` as one submission, whatever it looks like."""
-    files = list(in_folder(path)) if path.is_dir() else [File(path.name, path.stat().st_size, path)]
-    name = path.name if path.is_dir() else path.stem
+    if path.is_dir():
+        name, files = path.name, files or in_folder(path)
+    else:
+        name, files = path.stem, [File(printable(path.name), path.stat().st_size, path)]
     return Collection("one submission", [Submission(Student(student=name), files)])
 
 
-def _list(path: Path, skip: Path | None) -> list[File]:
-    if path.is_dir():
-        return list(in_folder(path, skip and skip.resolve()))
-    if not path.is_file():
+def give_folder_names(submissions: list[Submission], beside: Sequence[Submission] = ()) -> None:
+    """Makes the ids safe and distinct as folder names, even where case and Unicode form are not
+    told apart. An id that needs no change keeps its name; after that, the first to ask does."""
+    taken = Counter[str]()
+
+    def take(name: str) -> int:
+        key = unicodedata.normalize("NFD", name).casefold()
+        taken[key] += 1
+        return taken[key]
+
+    for submission in beside:
+        take(submission.who.student)
+    for submission in sorted(submissions, key=lambda s: _safe(s.who.student) != s.who.student):
+        who, name = submission.who, _safe(submission.who.student)
+        while (count := take(name)) > 1:
+            name += f"~{count}"
+        # The alias is what the roster and the gradebook know this student by.
+        aliases = who.aliases + [printable(who.student)] * (name != who.student)
+        submission.who = replace(who, student=name, name=_one_line(who.name), aliases=aliases)
+    submissions.sort(key=lambda submission: submission.who.student)
+
+
+def _safe(text: str) -> str:
+    name = re.sub(r"[/\\]|^\.", "_", _one_line(text))
+    return name.encode()[:200].decode(errors="ignore").strip() or "_"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(printable(unicodedata.normalize("NFC", text)).split())
+
+
+def _list(path: Path, skip: Path | None = None) -> list[File]:
+    if not path.is_dir() and not path.is_file():
         raise UserError(f"There is no folder or file at {path}.")
-    if path.suffix.lower() != ".zip":
-        return []
     try:
-        return in_zip(path)
+        if path.is_dir():
+            return in_folder(path, skip and skip.resolve())
+        return in_zip(path) if path.suffix.lower() == ".zip" else []
+    except PermissionError as error:
+        raise UserError(f"{path}: {error.strerror}.") from None
     except DAMAGED_ZIP as error:
-        raise UserError(f"{path} is not a readable zip ({error}). Download it again.") from None
+        raise UserError(f"{path} cannot be read ({error}). Download it again.") from None
 
 
-def _unwrapped(files: list[File]) -> list[File]:
-    """The same files, from inside the one folder that holds them all, if there is one."""
-    tops = {file.path.partition("/")[:2] for file in files}
-    if len(tops) != 1 or not tops.pop()[1]:
-        return files
-    return [file._replace(path=file.path.partition("/")[2]) for file in files]
+def _levels(files: list[File], folder: str) -> Iterator[tuple[str, list[File]]]:
+    """The files as they are, and then from inside each folder that holds them all."""
+    yield folder, files
+    for _ in range(MOST_WRAPPERS):
+        tops = {file.path.partition("/")[:2] for file in files}
+        if len(tops) != 1 or not (top := tops.pop())[1]:
+            return
+        files = [file._replace(path=file.path.partition("/")[2]) for file in files]
+        yield top[0], files
 
 
-def _is_one_student(path: Path, files: list[File], root: list[File], assignment: str) -> bool:
-    if path.is_dir():  # by the contract a loose file is a student, unless this is the package
-        return any(file.path == "selfcheck/__init__.py" for file in files)
-    named = re.compile(rf"{assignment}([-_ ]?\(?\d+\)?)?\.(py|ipynb)", re.IGNORECASE)
-    return path.suffix.lower() != ".zip" or any(named.fullmatch(file.path) for file in root)
+def _recognised(
+    files: list[File], name: str, assignment: str, zone: tzinfo | None
+) -> Collection | None:
+    for folder, inside in _levels(files, name):
+        if found := _download(inside, zone) or _nbgrader(inside, folder, assignment, zone):
+            return found
+    return None
 
 
-def _plain(files: list[File]) -> Collection:
+def _folder(path: Path, files: list[File], assignment: str, zone: tzinfo | None) -> Collection:
+    if any(file.path == "selfcheck/__init__.py" for file in files):
+        return one_student(path, files)  # this is the student package itself
+    students, notes = _plain(files)
+    work = [file for file in files if not NOT_A_STUDENT.fullmatch(file.path)]
+    if work and all(re.fullmatch(r"(?i)[^/]+\.zip", f.path) and not f.link for f in work):
+        # Either each student's zip, or the whole class in a zip that was dropped in here.
+        classes = []
+        for file in work:
+            assert isinstance(file.origin, Path)
+            try:
+                classes.append(collect(file.origin, assignment, zone))
+            except UserError:
+                break
+            if classes[-1].layout == "one submission":
+                break
+        else:
+            if len(classes) == 1:
+                classes[0].notes += notes
+                return classes[0]
+            if all(found.layout.endswith("download") for found in classes):
+                raise UserError(f"{path} holds several downloads. Name the newest one instead.")
+    return Collection("a plain folder", students, notes)
+
+
+def _plain(files: list[File]) -> tuple[list[Submission], list[str]]:
+    """Each folder, or each loose file, is one student."""
     students: dict[str, Submission] = {}
     notes = []
     for file in files:
@@ -104,150 +174,89 @@ def _plain(files: list[File]) -> Collection:
             notes.append(f"Skipped {file.path}: it is not a submission.")
             continue
         key = top if slash else PurePosixPath(top).stem
-        submission = students.setdefault(key, Submission(Student(student=key)))
-        submission.files.append(file._replace(path=rest if slash else top))
-    return Collection("a plain folder", list(students.values()), notes)
+        if key not in students:
+            students[key] = Submission(Student(student=key))
+        students[key].files.append(file._replace(path=rest if slash else top))
+    return list(students.values()), notes
 
 
-def _by_layout(layout: Layout, files: list[File], zone: tzinfo | None) -> Collection | None:
-    pattern = layout.compiled([file.path for file in files])
-    matches = [(pattern.fullmatch(file.path), file) for file in files]
-    strays = _plain([file for match, file in matches if not match])
-    uploads: dict[str, list[tuple[dict[str, Any], File]]] = {}
-    for match, file in matches:
-        if match:
-            uploads.setdefault(match["id"], []).append((match.groupdict(), file))
-    if len(uploads) <= len(strays.submissions):
-        return None
-    submissions = [_latest(layout, own, zone) for own in uploads.values()]
-    if layout.name == "Gradescope":
-        if not (index := [file for file in files if file.path == GRADESCOPE_INDEX]):
-            return None
-        submissions = _gradescope(submissions, index[0])
-    known = {submission.who.student for submission in submissions}
-    for stray in strays.submissions:
-        name = stray.who.student
-        if name in known:
-            raise UserError(
-                f"{name} is both in the {layout.name} download and beside it. Keep one."
-            )
-        strays.notes.append(
-            f"{name} is not named as {layout.name} names files: graded by that name."
-        )
-    return Collection(f"a {layout.name} download", submissions + strays.submissions, strays.notes)
-
-
-def _latest(
-    layout: Layout, uploads: list[tuple[dict[str, Any], File]], zone: tzinfo | None
-) -> Submission:
-    """One student's last attempt. Where there are no times, the last upload of each file."""
-
-    def when(fields: dict[str, Any]) -> datetime | None:
-        with suppress(KeyError, ValueError):
-            return datetime.strptime(" ".join(fields["time"].split()), layout.time_format)
-        return None
-
-    def slot(fields: dict[str, Any]) -> str:
-        # Canvas renames a second svm.py to svm-1.py.
-        return re.sub(r"-[\da-f-]+(?=\.\w+$)", "", fields["file"]) if "upload" in fields else ""
-
-    def order(fields: dict[str, Any]) -> tuple[datetime, int]:
-        return when(fields) or datetime.min, int((fields.get("upload") or "0")[:18])
-
-    uploads.sort(key=lambda upload: order(upload[0]))
-    newest = {slot(fields): order(fields) for fields, _ in uploads}
-    last, time = uploads[-1][0], when(uploads[-1][0])
-    submitted = time.replace(tzinfo=zone) if time and zone else None
-    name, late = last.get("name") or "", bool(last.get("late"))
-    submission = Submission(
-        Student(student=last["id"], name=name, submitted=submitted, marked_late=late)
+def _download(files: list[File], zone: tzinfo | None) -> Collection | None:
+    """The LMS whose names fit the most files, if they fit more students than they leave over."""
+    layout, uploads = max(
+        ((layout, layout.uploads(files, zone)) for layout in LAYOUTS),
+        key=lambda pair: len({upload.file.path for upload in pair[1]}),
     )
-    for fields, file in uploads:
-        if fields["file"] is None:
-            submission.set_aside[file.path] = f"is {layout.name}'s receipt"
-        elif order(fields) < newest[slot(fields)]:
-            submission.set_aside[file.path] = "is from an earlier attempt"
+    if not uploads:
+        return None
+    # One id under two names is a misreading or a typo. Neither may merge two students' work.
+    people = defaultdict(list)
+    for upload in uploads:
+        people[upload.who.student, _one_line(upload.who.name), *upload.who.aliases].append(upload)
+    placed = {upload.file.path for upload in uploads} | {layout.metadata}
+    strays, notes = _plain([file for file in files if file.path not in placed])
+    if len(people) <= len(strays):
+        return None
+    notes += [
+        f"{stray.who.student} names no {layout.name} student, so it was graded under that name."
+        for stray in strays
+    ]
+    if "<date>" in layout.pattern and any(upload.time == UNDATED for upload in uploads):
+        notes.append(
+            "Some times in the download could not be read. Where that hides which attempt is the "
+            "latest, the best counts. Download it again with dates in English."
+        )
+    submissions = [_latest(own, notes) for own in people.values()]
+    return Collection(f"a {layout.name} download", submissions + strays, notes)
+
+
+def _latest(uploads: list[Upload], notes: list[str]) -> Submission:
+    """One student's last attempt with code. Where there are no times, each file's last upload."""
+    uploads.sort(key=lambda upload: (upload.time, upload.number))
+    last = ([u for u in uploads if MAY_HOLD_CODE.search(u.name or "")] or uploads)[-1]
+    if last.time < uploads[-1].time:
+        notes.append(
+            f"The last attempt of {last.who.student} has no code, so the one before counts."
+        )
+    newest = {RENAMED.sub("", upload.name or ""): upload.number for upload in uploads}
+    submission = Submission(last.who)
+    for upload in uploads:
+        if upload.name is None:
+            submission.set_aside[upload.file.path] = "is a receipt"
+        elif upload.time > last.time:
+            submission.set_aside[upload.file.path] = "is from a later attempt that has no code"
+        elif upload.time < last.time or upload.number < newest[RENAMED.sub("", upload.name)]:
+            submission.set_aside[upload.file.path] = "is from an earlier attempt"
         else:
-            submission.files.append(file._replace(path=fields["file"]))
+            submission.files.append(upload.file._replace(path=upload.name))
     return submission
 
 
-def _gradescope(folders: list[Submission], index: File) -> list[Submission]:
-    """Each member of a group gets the group's work."""
-    import yaml
-
-    latest: dict[str, Submission] = {}
-    try:
-        # Every value stays text, so that a student number keeps its leading zeros.
-        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-        entries = yaml.load(index.read(), loader)
-        dated = [(_time(entries[f.who.student][":created_at"]), f) for f in folders]
-        for time, folder in sorted(
-            dated, key=lambda pair: pair[0] or datetime.min.replace(tzinfo=UTC)
-        ):
-            for person in entries[folder.who.student][":submitters"]:
-                ids = [text for key in (":sid", ":email") if (text := person.get(key))]
-                key, *aliases = ids or [folder.who.student]
-                who = Student(student=key, name=person[":name"], aliases=aliases, submitted=time)
-                earlier = latest[key].files if key in latest else []
-                set_aside = {
-                    f"earlier/{file.path}": "is from an earlier attempt" for file in earlier
-                }
-                latest[key] = Submission(who, folder.files, set_aside)
-    except (yaml.YAMLError, KeyError, TypeError, AttributeError, *DAMAGED_ZIP) as error:
-        raise UserError(f"Cannot read {GRADESCOPE_INDEX} ({error!r}). Export again.") from None
-    return list(latest.values())
-
-
-def _nbgrader(files: list[File], assignment: str, folder: str) -> Collection | None:
+def _nbgrader(
+    files: list[File], folder: str, assignment: str, zone: tzinfo | None
+) -> Collection | None:
     """`submitted/<student>/<assignment>/`, where other assignments may lie beside ours."""
-    students = _plain(files).submissions
-    stamped = [
-        s for s in students if any(re.fullmatch("[^/]+/timestamp.txt", f.path) for f in s.files)
-    ]
-    ours = [s for s in students if any(file.path.startswith(f"{assignment}/") for file in s.files)]
-    if not ours or (folder != "submitted" and 2 * len(stamped) <= len(students)):
+    paths = [file.path.split("/", 2) for file in files]
+    stamped = {parts[0] for parts in paths if parts[2:] == ["timestamp.txt"]}
+    if not any(len(parts) == 3 and parts[1] == assignment for parts in paths) or (
+        folder != "submitted" and 2 * len(stamped) <= len({parts[0] for parts in paths})
+    ):
         return None
-    for submission in ours:
-        files, submission.files = submission.files, []
-        for file in files:
-            folder, _, path = file.path.partition("/")
-            if file.path == f"{assignment}/timestamp.txt" and not file.link:
-                submission.who.submitted = _time(
-                    file._replace(size=100).read().decode(errors="replace")
-                )
-            elif folder == assignment:
+    students, notes = _plain(files)
+    others = set()
+    for submission in students:
+        own, submission.files = submission.files, []
+        for file in own:
+            top, slash, path = file.path.partition("/")
+            if slash and top != assignment:
+                others.add(top)
+            elif path == "timestamp.txt":
+                # nbgrader writes UTC, unless the stamp names another zone.
+                stamp = file.first_line()
+                submission.who.submitted = moment(stamp, zone if stamp[-1:].isalpha() else UTC)
+            elif slash:
                 submission.files.append(file._replace(path=path))
-    rest = [f"{s.who.student} has no {assignment} folder." for s in students if s not in ours]
-    return Collection("nbgrader's submitted folder", ours, rest)
-
-
-def _time(text: str) -> datetime | None:
-    """nbgrader and Gradescope write UTC unless they say otherwise."""
-    with suppress(ValueError):
-        time = datetime.fromisoformat(re.sub(r" ?UTC$| (?=Z$|[-+]\d\d:?\d\d$)", "", text.strip()))
-        return time if time.tzinfo else time.replace(tzinfo=UTC)
-    return None
-
-
-def _finished(collection: Collection) -> Collection:
-    """Sorts the class, with ids that are safe and distinct as folder names on any file system."""
-    safe = [safe_id(submission.who.student) for submission in collection.submissions]
-    counts = Counter(name.casefold() for name in safe)
-    for name, submission in zip(safe, collection.submissions, strict=True):
-        who = submission.who
-        if counts[name.casefold()] > 1:
-            name += f"~{zlib.crc32(who.student.encode(errors='replace')):08x}"
-        aliases = who.aliases + [who.student] * (name != who.student)
-        submission.who = replace(who, student=name, name=_one_line(who.name), aliases=aliases)
-    collection.submissions.sort(key=lambda submission: submission.who.student)
-    return collection
-
-
-def safe_id(text: str) -> str:
-    name = re.sub(r"[/\\]|^\.", "_", _one_line(text))
-    return name.encode()[:200].decode(errors="ignore") or "_"
-
-
-def _one_line(text: str) -> str:
-    return " ".join(printable(unicodedata.normalize("NFC", text)).split())
+            elif top:
+                submission.set_aside[top] = f"is outside the {assignment} folder"
+    if others:
+        notes.append(f"Skipped the other assignments: {', '.join(sorted(others))}.")
+    return Collection("nbgrader's submitted folder", students, notes)

@@ -20,7 +20,8 @@ MAX_MB = 20
 MAX_ROWS = 100_000
 TITLE_ROWS = 30  # how far down the header may be
 # Where commas are decimal marks Excel splits a line at semicolons, which start cells of their own.
-FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[ "]*[=+\-@])""")
+# East Asian editions of Excel also take the full-width signs.
+FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[ "]*[=+\-@\uff1d\uff0b\uff0d\uff20])""")
 PLAIN_NUMBER = re.compile(r"[+-]?[\d.,]*%?")
 
 

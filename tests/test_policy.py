@@ -82,10 +82,11 @@ def test_late_penalty(load, time, grace, days, score):
 )
 def test_adjustments(load, column, value, raw, expected):
     policy = load(roster=ROSTER, adjustments=f"email,{column},reason\nZOE@example.edu,{value},ill")
-    before = result(time=TWO_DAYS_LATE, raw=raw)
+    before = policy.identify(result(time=TWO_DAYS_LATE, raw=raw))
     final = pickle.loads(pickle.dumps(policy)).apply(before)
     assert (final.score, final.penalty, final.adjustment) == expected
-    assert (final.adjustment_reason, final.submitted) == ("ill", before.submitted)
+    assert final.adjustment_reason == "ill"
+    assert final.submitted.day == (12 if column == "submitted" else 14)
     assert policy.apply(final) == final
 
 
@@ -125,24 +126,26 @@ def test_the_roster_names_students_and_finds_the_missing(load):
 
 def test_a_student_under_an_unknown_id_is_reported_but_not_missing(load):
     policy = load(late="", roster=ROSTER)
-    students = [Student(student="5512", name="Okafor, Zoë"), Student(student="9", name="김민준")]
+    students = [result("5512", name="Okafor, Zoë"), result("9", name="김민준")]
     assert [person.student for person in policy.missing(students)] == ["0077", "0078"]
     assert "5512 (Okafor, Zoë); 9 (김민준)" in policy.unmatched(students)[0]
 
 
 def test_a_mistyped_id_creates_no_student(load):
     policy = load(late="", roster=ROSTER, adjustments="id,score\n4812,90\n78,50")
-    students = [Student(student="4821"), Student(student="77")]
+    students = [result("4821"), result("77")]
     assert [person.student for person in policy.missing(students)] == ["0078"]
     absent = result("0078", raw=None, status="missing")
     assert policy.apply(absent).score == 50
-    [note] = policy.unmatched(students)
+    [note] = policy.unmatched([*students, absent])
     assert 'line 2: "4812" matches nobody' in note
-    assert policy.unmatched([*students, absent]) == [note]
 
 
-def test_a_roster_id_is_made_safe_as_a_folder_name(load):
-    assert load(roster="id\n../up").missing([])[0].student == "_._up-2"
+def test_a_downloads_number_that_is_a_classmates_id_by_chance(load):
+    policy = load(roster=ROSTER, adjustments="id,score\n77,50")
+    zoe = policy.identify(result("77", name="Zoë Okafor"))
+    assert (zoe.name, zoe.aliases, policy.apply(zoe).score) == ("Zoë Okafor", [], 80)
+    assert [person.student for person in policy.missing([zoe])] == ["0077", "0078"]
 
 
 def test_a_canvas_gradebook_serves_as_a_roster(load):
@@ -161,8 +164,10 @@ def test_a_moodle_worksheet_gives_times_and_emails(load, tmp_path):
     )
     gradebook = Gradebook.load(path, "SVM")
     policy = load(gradebook=gradebook, roster=ROSTER, adjustments="id,days\n4821,1")
-    assert policy.apply(result("7731")).score == 70
-    assert [person.student for person in policy.missing([result("7731")])] == ["0077", "0078"]
+    zoe = policy.identify(result("7731"))
+    assert policy.apply(zoe).score == 70
+    assert zoe.submitted.isoformat() == "2027-03-14T21:26:00-04:00"
+    assert [person.student for person in policy.missing([zoe])] == ["0077", "0078"]
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,8 @@ def notes(result: Result) -> list[str]:
         said.append(f"The functions earned {result.raw_score}.")
     if result.penalty:
         days = f"{result.days_late} day{'s' * (result.days_late != 1)}"
-        said.append(f"Handed in {days} late: {number(result.penalty)} points off.")
+        points = f"{number(result.penalty)} point{'s' * (result.penalty != 1)}"
+        said.append(f"Handed in {days} late: {points} off.")
     if result.adjustment:
         reason = f" ({result.adjustment_reason})" if result.adjustment_reason else ""
         said.append(f"Adjusted by the course staff: {result.adjustment:+g}{reason}.")

@@ -8,6 +8,13 @@ import jinja2
 
 from selfcheck.text import evidence, printable
 
+MARKDOWN = re.compile(
+    r"[][<>&`*\\|~#$@!]"
+    r"|(?<![^\W_])_|_(?![^\W_])"  # an underscore inside a word is only an underscore
+    r"|:(?=\S)|(?<=www)\."  # links and emoji
+    r"|^[-+=]|^\d(?=\d*[.)]( |$))"  # lists and rules
+)
+
 
 def number(value: float | None) -> str:
     return "" if value is None else f"{value:g}"
@@ -16,9 +23,7 @@ def number(value: float | None) -> str:
 def md_text(text: str) -> str:
     """For one line of Markdown, or one table cell."""
     line = " ".join(printable(text).split())
-    return re.sub(
-        r"[][<>&`*_\\|~#$@!]|:(?=\S)|(?<=www)\.", lambda found: f"&#{ord(found[0])};", line
-    )
+    return MARKDOWN.sub(lambda found: f"&#{ord(found[0])};", line)
 
 
 def md_block(text: str) -> str:
