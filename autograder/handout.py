@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import takewhile
 
 import jupytext
 from nbformat import NotebookNode
@@ -16,49 +17,45 @@ METADATA = {
 }
 
 
-def source_notebook(course: Course, hidden_test: str = "") -> NotebookNode:
-    """`hidden_test` is run in each check cell by `nbgrader autograde`, with {name} filled in."""
-    code = course.reference.read_text(encoding="utf-8")
-    functions = {
-        node.name: "\n".join(
-            code.split("\n")[node.lineno - 1 : (node.end_lineno or 0) + 1]
-        ).rstrip()
-        for node in ast.parse(code).body
-        if isinstance(node, ast.FunctionDef)
-    }
-    text = (course.solutions / "handout.md").read_text(encoding="utf-8")
-    cells, placed = [], []
-    for cell in jupytext.reads(text, "md").cells:
-        if not (marker := re.fullmatch(r"# exercise: (\w+)", cell.source.strip())):
+def source_notebook(course: Course) -> NotebookNode:
+    """A cell that holds only `# exercise: NAME` becomes that function and its check cell."""
+    path, functions = course.solutions / "handout.md", _functions(course)
+    cells, waiting = [], dict(course.rubric)
+    for cell in jupytext.reads(path.read_text(encoding="utf-8-sig"), "md").cells:
+        marker = re.fullmatch(r"# *exercise: *(\w+)", cell.source.strip())
+        if not marker:
             cell.metadata.clear()
             cells.append(cell)
             continue
-        placed.append(name := marker[1])
-        if name in course.rubric:
-            points = course.rubric[name].points
-            test = f'check("{name}")  # {points} points'
-            if hidden_test:
-                test += f"\n### BEGIN HIDDEN TESTS\n{hidden_test}\n### END HIDDEN TESTS"
-            cells.append(_cell(functions[name], name, solution=True))
-            cells.append(
-                _cell(
-                    test.replace("{name}", name),
-                    f"check_{name}",
-                    grade=True,
-                    locked=True,
-                    points=points,
-                )
-            )
-    if sorted(placed) != sorted(course.rubric):
-        odd = min(
-            {*placed} ^ {*course.rubric} or {name for name in placed if placed.count(name) > 1}
-        )
+        if (name := marker[1]) not in waiting:
+            why = "appears twice" if name in course.rubric else "is not in rubric.toml"
+            raise UserError(f"{path}: the exercise {name} {why}.")
+        if name not in functions:
+            raise UserError(f"{course.reference} does not define the exercise {name}.")
+        points = waiting.pop(name).points
+        test = f'check("{name}")  # {points} points'
+        cells.append(_cell(functions[name], name, solution=True))
+        cells.append(_cell(test, f"check_{name}", grade=True, locked=True, points=points))
+    for name in waiting:
         raise UserError(
-            f"handout.md needs one `# exercise:` cell for each exercise, and no more: see {odd}."
+            f"{path} has no place for the exercise {name}. "
+            f"Add a python block that holds only `# exercise: {name}`."
         )
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"  # random by default, and releases must be reproducible
     return new_notebook(cells=cells, metadata=METADATA)
+
+
+def _functions(course: Course) -> dict[str, str]:
+    """Each function's text. The closing marker is a comment, so it lies past the node's end."""
+    code = course.reference.read_text(encoding="utf-8-sig")
+    lines, functions = code.split("\n"), {}
+    for node in ast.parse(code).body:
+        if isinstance(node, ast.FunctionDef):
+            start = min([node.lineno, *(line.lineno for line in node.decorator_list)]) - 1
+            tail = takewhile(lambda line: not line[:1].strip(), lines[node.end_lineno :])
+            functions[node.name] = "\n".join([*lines[start : node.end_lineno], *tail]).rstrip()
+    return functions
 
 
 def _cell(source: str, grade_id: str, **roles: object) -> NotebookNode:

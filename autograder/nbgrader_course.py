@@ -1,5 +1,6 @@
 """Adds the assignment to an nbgrader course."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -9,20 +10,15 @@ from traitlets.config.loader import Config, PyFileConfigLoader
 from autograder import UserError
 from autograder.course import ENGINE, Course
 from autograder.output import output_to
-from autograder.release import package, source_files
+from autograder.release import build, set_aside_if_edited
 from autograder.settings import Limits
 
-CONFIG, HOOK = "nbgrader_config.py", "hingekit_hook.py"
-HIDDEN_TEST = """\
-import os, runpy
-points = None
-if os.environ.get("NBGRADER_EXECUTION") == "autograde":
-    verdicts = globals().setdefault("hingekit_verdicts", {{}})
-    points = runpy.run_path({hook!r})["points"]("{{name}}", {command!r}, verdicts)
-points"""
-CONFIGURE = """
+CONFIG = "nbgrader_config.py"
+# These lines never change, so that installing again, or moving the course, needs no edit of them.
+LOAD_HOOK = """
 # Added by hingekit, for the {name} assignment alone. Keep it last.
-import runpy; runpy.run_path({hook!r})["configure"](get_config(), {name!r}, {released!r})
+import os, runpy
+runpy.run_path(os.path.join(os.path.dirname(__file__), "{hook}"), {{"c": get_config()}})
 """
 
 
@@ -32,7 +28,10 @@ def course_directory(root: Path) -> CourseDirectory:
         raise UserError(f"There is no nbgrader course at {root}.")
     config = Config()
     if (root / CONFIG).exists():
-        config = PyFileConfigLoader(CONFIG, str(root)).load_config()
+        try:
+            config = PyFileConfigLoader(CONFIG, str(root.resolve())).load_config()
+        except Exception as error:
+            raise UserError(f"{root / CONFIG} does not load: {error!r}") from None
     config.CourseDirectory.root = str(root.resolve() / config.CourseDirectory.get("root", ""))
     return CourseDirectory(config=config)
 
@@ -42,20 +41,22 @@ def released_notebook(directory: CourseDirectory, name: str) -> Path:
 
 
 def install(course: Course, limits: Limits, root: Path, settings: Path | None) -> Path:
-    directory, hook = course_directory(root), root.resolve() / HOOK
-    package(course, limits)  # refuses whatever a release would
-    command = [sys.executable, "-P", "-m", "autograder", "grade"]
-    command += ["--settings", str(settings.resolve())] if settings else []
-    files = source_files(course, HIDDEN_TEST.format(hook=str(hook), command=command))
-    source = Path(directory.format_path(directory.source_directory, ".", course.name))
+    directory, name = course_directory(root), course.name
+    files, _ = build(course, limits)
+    source = Path(directory.format_path(directory.source_directory, ".", name))
     with output_to(source.parent, [source.name]) as output:
-        output.add({f"{source.name}/{name}": data for name, data in files.items()})
+        output.add({f"{source.name}/{file}": data for file, data in files.items()})
+        set_aside_if_edited(output, source.name, Path(directory.root))
         output.commit([source.name])
-    hook.write_bytes((ENGINE / "nbgrader_hook.py").read_bytes())
-    released = str(released_notebook(directory, course.name))
-    lines = CONFIGURE.format(name=course.name, hook=str(hook), released=released)
-    with (root / CONFIG).open("a+", encoding="utf-8") as config:
+
+    hook = root / f"hingekit_{name}.py"
+    released = os.path.relpath(released_notebook(directory, name), directory.root)
+    command = [sys.executable, "-P", "-m", "autograder.nbgrader_notebook"]
+    command.append(str(settings.resolve()) if settings else "")
+    call = f"\n\nconfigure(c, {name!r}, {released!r}, {command!r})\n"
+    hook.write_bytes((ENGINE / "nbgrader_hook.py").read_bytes() + call.encode())
+    with (root / CONFIG).open("a+b") as config:
         config.seek(0)
-        if lines not in config.read():
-            config.write(lines)
+        if hook.name.encode() not in config.read():
+            config.write(LOAD_HOOK.format(name=name, hook=hook.name).encode())
     return source

@@ -4,64 +4,76 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC
 from pathlib import Path
+from typing import Any
 
-import nbformat
-from nbformat.v4 import new_code_cell, new_output
-from nbgrader.api import Gradebook
+from nbgrader.api import Gradebook, MissingEntry
 
 from autograder import UserError
 from autograder.nbgrader_course import course_directory, released_notebook
-from autograder.nbgrader_hook import inert
+from autograder.nbgrader_notebook import check_points, graded_notebook
 from autograder.result import Result
 from selfcheck.source import read_source
-from selfcheck.text import explanation
+
+TIMESTAMP = "timestamp.txt"
 
 
 class NbgraderGradebook:
     def __init__(self, root: Path, name: str) -> None:
         self.directory, self.name = course_directory(root), name
-        self.released = released_notebook(self.directory, name)
-        if not self.released.exists():
-            raise UserError(f"In {root}, run `nbgrader generate_assignment {name}` first.")
+        self.released = released_notebook(self.directory, self.name)
+        self.points = {}
+        if self.released.exists():
+            with self._open() as book, suppress(MissingEntry):
+                cells = book.find_notebook(self.name, self.name).grade_cells
+                self.points = {cell.name: cell.max_score for cell in cells}
+        if not self.points:
+            raise UserError(f"In {root}, run `nbgrader generate_assignment {self.name}` first.")
+
+    def _open(self) -> Any:
+        return Gradebook(self.directory.db_url, self.directory.course_id)
+
+    def _folder(self, step: str, result: Result) -> Path:
+        return Path(self.directory.format_path(step, result.student, self.name))
 
     def write(self, results: Sequence[Result]) -> None:
         """Manual scores, comments and extra credit stay as they are."""
-        scored = [result for result in results if result.score is not None]
-        with Gradebook(self.directory.db_url, self.directory.course_id) as book:
-            for result in scored:
-                book.update_or_create_student(result.student)
-                time = result.submitted and result.submitted.astimezone(UTC).replace(tzinfo=None)
-                known = {"timestamp": time} if time else {}
-                submission = book.update_or_create_submission(self.name, result.student, **known)
-                (notebook,) = submission.notebooks
-                for grade in notebook.grades:
-                    verdict = result.exercises.get(grade.name.removeprefix("check_"))
-                    if verdict and verdict.max_score != grade.max_score:
-                        raise UserError(
-                            f"nbgrader has other points for {grade.name}. Release it again."
-                        )
-                    grade.auto_score = verdict.score if verdict else 0
-                    grade.needs_manual_grade = False
-                # nbgrader has one figure for a whole submission, so it takes the adjustment too.
-                notebook.late_submission_penalty = result.penalty - result.adjustment
-                book.db.commit()
-                self._write_notebook(result)
+        for result in results:
+            check_points(result, self.points)
+        with self._open() as book:
+            known = {entry.student.id for entry in book.assignment_submissions(self.name)}
+            for result in results:
+                if result.score is not None or result.student in known:
+                    self._write_scores(book, result)
+                    self._write_notebook(result)
+
+    def _write_scores(self, book: Any, result: Result) -> None:
+        # Formgrader lists a submission as graded only if this time is the one in submitted/.
+        stamp = self._folder(self.directory.submitted_directory, result) / TIMESTAMP
+        time = None
+        if result.submitted and stamp.exists():
+            time = result.submitted.astimezone(UTC).replace(tzinfo=None)
+        book.update_or_create_student(result.student)
+        book.update_or_create_submission(self.name, result.student).timestamp = time
+        notebook = book.find_submission_notebook(self.name, self.name, result.student)
+        for grade in notebook.grades:
+            verdict = result.exercises.get(grade.name.removeprefix("check_"))
+            # Work that can no longer be graded must not keep an earlier attempt's score.
+            grade.auto_score = verdict.score if verdict else None
+            grade.needs_manual_grade = result.score is None
+        # nbgrader has one figure for a whole submission, so it takes the adjustment too.
+        notebook.late_submission_penalty = result.penalty - result.adjustment
+        book.db.commit()
 
     def _write_notebook(self, result: Result) -> None:
-        """Formgrader shows this: the student's code, if the course has it, then our feedback."""
-        directory, cells = self.directory, []
-        submitted, autograded = (
-            Path(directory.format_path(step, result.student, self.name))
-            for step in (directory.submitted_directory, directory.autograded_directory)
-        )
-        with suppress(OSError, ValueError):
+        submitted = self._folder(self.directory.submitted_directory, result)
+        source, files = None, {}
+        with suppress(OSError, ValueError):  # the work came from an LMS, or in a zip
             source = read_source(result.file, (submitted / result.file).read_bytes())
-            cells = [new_code_cell(text) for _, text in source.cells]
-        notebook = inert(cells, nbformat.read(self.released, 4))
-        for cell in notebook.cells:
-            name = cell.metadata.get("nbgrader", {}).get("grade_id", "").removeprefix("check_")
-            if verdict := result.exercises.get(name):
-                text = f"{verdict.score} / {verdict.max_score}\n{explanation(verdict)}"
-                cell.outputs = [new_output("stream", name="stdout", text=text)]
+        with suppress(OSError):  # nbgrader needs it to return feedback
+            files[TIMESTAMP] = (submitted / TIMESTAMP).read_bytes()
+        files[self.released.name] = graded_notebook(self.released, result, source).encode()
+        autograded = self._folder(self.directory.autograded_directory, result)
         autograded.mkdir(parents=True, exist_ok=True)
-        nbformat.write(notebook, autograded / self.released.name)
+        for name, data in files.items():
+            (autograded / name).unlink(missing_ok=True)  # autograde leaves its files read-only
+            (autograded / name).write_bytes(data)

@@ -1,73 +1,52 @@
-"""Lets `nbgrader autograde` grade with hingekit. `hingekit nbgrader` copies it into a course.
+"""Has `nbgrader autograde` grade one assignment with hingekit. `hingekit nbgrader` installs it.
 
-It imports nothing of hingekit's, since nbgrader and its kernels may live in other environments.
+nbgrader would start a kernel among the student's files, with the instructor's rights. Here it
+starts none: hingekit runs the code confined, and hands back a notebook that holds the scores.
+This file imports nothing of hingekit's, since nbgrader may live in another environment.
 """
 
-import json
 import subprocess
-import tempfile
 from pathlib import Path
 from typing import Any
 
-FAILED = "hingekit could not grade this"
+import nbformat
+from nbconvert.preprocessors import ExecutePreprocessor
+from nbgrader.converters import Autograde
+from traitlets.utils.importstring import import_item
 
 
-def configure(config: Any, assignment: str, released: str) -> None:
-    """For nbgrader_config.py. Other assignments are graded as before."""
-    import nbformat
-    from nbgrader.converters import Autograde
+def configure(config: Any, assignment: str, released: str, command: list[str]) -> None:
+    """`released` is relative to the course's root, which is where nbgrader works."""
 
-    def keep_from_running(notebook: Any, resources: Any) -> tuple[Any, Any]:
-        if resources["nbgrader"]["assignment"] == assignment:
-            notebook = inert(notebook.cells, nbformat.read(released, 4))
-        return notebook, resources
+    def ours(resources: Any) -> bool:
+        return resources["nbgrader"]["assignment"] == assignment
 
-    def never_a_silent_zero(notebook: Any, resources: Any) -> tuple[Any, Any]:
-        for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
-            if resources["nbgrader"]["assignment"] == assignment and "evalue" in output:
-                raise RuntimeError(output.evalue)
-        return notebook, resources
+    def untouched(notebook: Any, resources: Any) -> tuple[Any, Any]:
+        """nbgrader's own tidying would stop at a copied, deleted or retyped cell."""
+        return nbformat.read(released, 4) if ours(resources) else notebook, resources
 
-    def stages(name: str) -> list[Any]:
-        return list(config.Autograde.get(name) or getattr(Autograde, name).default())
+    def graded(notebook: Any, resources: Any) -> tuple[Any, Any]:
+        if not ours(resources):
+            return notebook, resources
+        paths = (Path(path).resolve() for path in (released, resources["metadata"]["path"]))
+        run = subprocess.run([*command, *paths], capture_output=True, encoding="utf-8")
+        if run.returncode:  # nbgrader then gives no score, lists the student, and goes on
+            raise RuntimeError(f"hingekit gave no score: {run.stderr}")
+        return nbformat.reads(run.stdout, 4), resources
 
-    execute, *after = stages("autograde_preprocessors")
-    config.Autograde.autograde_preprocessors = [execute, never_a_silent_zero, *after]
-    config.Autograde.sanitize_preprocessors = [keep_from_running, *stages("sanitize_preprocessors")]
-    kept = config.Autograde.get("exclude_overwriting", {})
-    config.Autograde.exclude_overwriting = kept | {assignment: [f"{assignment}.py"]}
-    usual = config.Execute.get("timeout", config.ExecutePreprocessor.get("timeout", 30))
-    config.Execute.timeout_func = lambda cell: None if "hingekit_hook" in cell.source else usual
+    def never_executing(stage: Any) -> Any:
+        kind = import_item(stage) if isinstance(stage, str) else stage
+        if not (isinstance(kind, type) and issubclass(kind, ExecutePreprocessor)):
+            return stage
 
+        def preprocess(self: Any, notebook: Any, resources: Any) -> tuple[Any, Any]:
+            if ours(resources):
+                return notebook, resources
+            return kind.preprocess(self, notebook, resources)
 
-def inert(cells: list[Any], released: Any) -> Any:
-    """The student's cells, to be read and not run, then the release's check cells.
+        return type("ExecuteOtherAssignments", (kind,), {"preprocess": preprocess})
 
-    So no copied or deleted cell upsets nbgrader, and no student code runs unconfined.
-    """
-    from nbformat.v4 import new_code_cell, new_markdown_cell
-
-    def copy(cell: Any) -> Any:
-        if cell.cell_type != "code":
-            return new_markdown_cell(cell.source)
-        return new_code_cell(cell.source, metadata={"tags": ["skip-execution"]})
-
-    checks = [cell for cell in released.cells if cell.metadata.get("nbgrader", {}).get("grade")]
-    released.cells = [*map(copy, cells), new_code_cell("check = lambda name: None"), *checks]
-    return released
-
-
-def points(function: str, command: list[str], verdicts: dict[str, Any]) -> int:
-    """For a check cell's hidden part. The first call grades the folder, and fills `verdicts`."""
-    if not verdicts:
-        with tempfile.TemporaryDirectory() as out:
-            run = subprocess.run([*command, "--out", out, "."], capture_output=True, text=True)
-            if run.returncode:
-                raise RuntimeError(f"{FAILED}: {run.stderr}")
-            result = json.loads(Path(out, "students", Path.cwd().name, "result.json").read_bytes())
-        if result["status"] != "graded":
-            raise RuntimeError(f"{FAILED}: {result['reason']}")
-        verdicts |= result["exercises"]
-    for advice in verdicts[function]["advice"]:
-        print(advice["message"], advice["hint"])
-    return int(verdicts[function]["score"])  # nbgrader reads anything but a plain number as a pass
+    usual, settings = Autograde(config=config), config.Autograde
+    settings.sanitize_preprocessors = [untouched, *usual.sanitize_preprocessors, graded]
+    settings.autograde_preprocessors = [*map(never_executing, usual.autograde_preprocessors)]
+    settings.exclude_overwriting = usual.exclude_overwriting | {assignment: [f"{assignment}.py"]}

@@ -2,8 +2,10 @@
 
 import io
 import logging
-import re
+import sys
 import tempfile
+import zlib
+from itertools import count
 from pathlib import Path
 
 import nbformat
@@ -16,74 +18,102 @@ from traitlets.config import Config
 
 from autograder import UserError
 from autograder.course import SELFCHECK, Course
+from autograder.files import in_folder
 from autograder.handout import source_notebook
-from autograder.output import output_to, write, zipped
+from autograder.output import Output, output_to, write, zipped
 from autograder.plan import plan_for
-from autograder.release_checks import check_markers, check_package
+from autograder.release_checks import check_leaks, check_markers, check_scores
 from autograder.settings import Limits
 from selfcheck import guide
 
-NOT_SHIPPED = re.compile(r"(^|/)(__pycache__|\.(?!github/|gitlab-ci\.yml$|gitignore$))")
+LISTING = "package.txt"
 Files = dict[str, bytes]
 
 
-def source_files(course: Course, hidden_test: str = "") -> Files:
-    """nbgrader's source folder. Only its notebook holds solutions, as nbgrader strips only that."""
+def build(course: Course, limits: Limits) -> tuple[Files, Files]:
+    """nbgrader's source folder, and the package that it makes of it, checked for leaks and scores.
+
+    In the source only the notebook holds solutions, since nbgrader strips nothing else.
+    """
     check_markers(course)
-    files = {
-        name: path.read_bytes()
-        for path in sorted(course.assignment.rglob("*"))
-        if not NOT_SHIPPED.search(name := path.relative_to(course.assignment).as_posix())
-        if path.is_file() and not name.startswith("selfcheck/")
+    notebook = f"{course.name}.ipynb"
+    source = _listed_files(course) | {
+        f"{course.name}.py": _stubs(course),
+        notebook: nbformat.writes(source_notebook(course)).encode(),
     }
-    files |= {f"selfcheck/{path.name}": path.read_bytes() for path in SELFCHECK.glob("*.py")}
-    module = new_notebook(cells=[new_code_cell(course.reference.read_text(encoding="utf-8"))])
+    package = _generate_assignment(course.name, source)
+    check_leaks(course, package)
+    recorded = {"checks/recorded.json": guide.dumps(plan_for(course).guides).encode()}
+    check_leaks(course, recorded)
+    check_scores(course, limits, package, solved_notebook=source[notebook])
+    source, package = source | recorded, package | recorded
+    for file in in_folder(course.assignment):
+        if file.name and file.path not in package and not file.path.startswith("venv/"):
+            print(f"Left out {file.path}: solutions/{LISTING} does not list it.", file=sys.stderr)
+    return source, package
+
+
+def _listed_files(course: Course) -> Files:
+    lines = (course.solutions / LISTING).read_text(encoding="utf-8-sig").splitlines()
+    patterns = filter(None, (line.partition("#")[0].strip() for line in lines))
+    files = {f"selfcheck/{path.name}": path.read_bytes() for path in SELFCHECK.glob("[!.]*.py")}
+    for pattern in patterns:
+        for path in filter(Path.is_file, course.assignment.glob(pattern)):
+            files[path.relative_to(course.assignment).as_posix()] = path.read_bytes()
+    return files
+
+
+def _stubs(course: Course) -> bytes:
+    module = new_notebook(cells=[new_code_cell(course.reference.read_text(encoding="utf-8-sig"))])
     stubs, _ = ClearSolutions(enforce_metadata=False).preprocess(module, {})
-    return files | {
-        f"{course.name}.py": stubs.cells[0].source.encode(),
-        f"{course.name}.ipynb": nbformat.writes(source_notebook(course, hidden_test)).encode(),
-        "checks/recorded.json": guide.dumps(plan_for(course).guides).encode(),
-    }
+    return stubs.cells[0].source.encode()
 
 
-def package(course: Course, limits: Limits) -> Files:
-    """Every file that a student receives, checked for leaks and for the right scores."""
-    source = source_files(course)
-    with tempfile.TemporaryDirectory() as root:
-        write(Path(root, "source", course.name), source)
-        _generate_assignment(root, course.name)
-        released = {name: Path(root, "release", course.name, name).read_bytes() for name in source}
-    check_package(course, limits, released, solved_notebook=source[f"{course.name}.ipynb"])
-    return dict(sorted(released.items()))
-
-
-def _generate_assignment(root: str, name: str) -> None:
-    config = Config()
-    config.CourseDirectory.root, config.CourseDirectory.assignment_id = root, name
-    config.GenerateAssignment.no_database, config.SaveCells.enabled = True, False
+def _generate_assignment(name: str, source: Files) -> Files:
     log = logging.Logger("nbgrader", logging.ERROR)
     log.addHandler(logging.StreamHandler(errors := io.StringIO()))
-    try:
-        GenerateAssignment(CourseDirectory(config=config), config=config, log=log).start()
-    except NbGraderException:
-        raise UserError(f"nbgrader could not build the release:\n{errors.getvalue()}") from None
+    with tempfile.TemporaryDirectory() as root:
+        write(Path(root, "source", name), source)
+        config = Config()
+        config.CourseDirectory.root, config.CourseDirectory.assignment_id = root, name
+        config.GenerateAssignment.no_database, config.SaveCells.enabled = True, False
+        try:
+            GenerateAssignment(CourseDirectory(config=config), config=config, log=log).start()
+        except NbGraderException:
+            raise UserError(f"nbgrader could not build the release:\n{errors.getvalue()}") from None
+        released = Path(root, "release", name, f"{name}.ipynb").read_bytes()
+    return source | {f"{name}.ipynb": released}  # it would copy the other files as they are
 
 
 def release(course: Course, limits: Limits, out: Path) -> None:
-    if course.assignment.resolve() in (out.resolve(), *out.resolve().parents):
+    if out.resolve().is_relative_to(course.assignment.resolve()):
         raise UserError("The release cannot be written inside assignment/.")
-    files = {f"{course.name}/{name}": data for name, data in package(course, limits).items()}
     ours = [course.name, f"{course.name}.zip"]
+    files = {f"{course.name}/{name}": data for name, data in build(course, limits)[1].items()}
     with output_to(out, ours) as output:
         output.add(files | {f"{course.name}.zip": zipped(files)})
+        set_aside_if_edited(output, course.name, out)
         output.commit(ours)
+
+
+def set_aside_if_edited(output: Output, name: str, place: Path) -> None:
+    """Staff try the assignment where it lies. Their work must be neither lost nor handed out."""
+    folder = output.folder / name
+    for path in folder.rglob("*"):
+        if path.is_file() and path.parent.name != "__pycache__":
+            written = output.earlier.get(path.relative_to(output.folder).as_posix())
+            if written is None or written != zlib.crc32(path.read_bytes()):
+                spares = (place / f"{name}.kept-{number}" for number in count(1))
+                spare = folder.rename(next(spare for spare in spares if not spare.exists()))
+                print(f"{folder} had been changed, so it is now {spare}.", file=sys.stderr)
+                return
 
 
 def refresh(course: Course, limits: Limits) -> list[str]:
     """Makes assignment/ the package again, and returns the names of the files that changed."""
     stale = {
         name: data
-        for name, data in package(course, limits).items()
+        for name, data in sorted(build(course, limits)[1].items())
         if not (path := course.assignment / name).exists() or path.read_bytes() != data
     }
     return list(write(course.assignment, stale))

@@ -1,5 +1,6 @@
 """The reasons to refuse a release."""
 
+import ast
 import json
 import re
 from collections.abc import Mapping
@@ -8,11 +9,12 @@ from contextlib import closing, suppress
 from autograder import UserError
 from autograder.course import Course
 from autograder.grader import Grader
-from autograder.plan import plan_for
 from autograder.settings import Limits
 from selfcheck.source import Source, read_source
 
 MARKERS = ["### BEGIN SOLUTION", "### END SOLUTION"]
+LIKE_A_MARKER = re.compile(r"(?i)#\W*(begin|end)\W*s\w*\W*$|#\W*\w*\W*solutions?\W*$|###.*\w")
+SOLUTION = re.compile("(.*?)".join(MARKERS), re.DOTALL)
 TELLING = 24  # characters, less spaces, from which a line is no coincidence
 
 
@@ -20,7 +22,7 @@ def check_markers(course: Course) -> None:
     """nbgrader passes over a mistyped marker in silence, and ships what follows it."""
     expected = 0
     for number, line in enumerate(course.reference.read_text(encoding="utf-8").split("\n"), 1):
-        if re.search(r"(?i)^\s*#+\W*(begin|end)\W*s\w*\W*$|#.*\bsolutions?\W*$|###", line):
+        if LIKE_A_MARKER.search(line):
             if line.strip() != MARKERS[expected]:
                 raise UserError(f"{course.reference}, line {number}: expected {MARKERS[expected]}")
             expected = 1 - expected
@@ -28,16 +30,18 @@ def check_markers(course: Course) -> None:
         raise UserError(f"{course.reference}: the last solution has no {MARKERS[1]}")
 
 
-def check_package(
-    course: Course, limits: Limits, files: Mapping[str, bytes], solved_notebook: bytes
-) -> None:
-    secrets = _secrets(course)
+def check_leaks(course: Course, files: Mapping[str, bytes]) -> None:
+    secrets = _answers(course) | _hidden_checks(course)
     for name, data in files.items():
         text = _squeezed(_readable(data))
         for secret, what in secrets.items():
             if secret in text:
-                raise UserError(f"{name} would give away {what}: {secret}")
+                raise UserError(f"{name} would give away {what}.")
 
+
+def check_scores(
+    course: Course, limits: Limits, files: Mapping[str, bytes], solved_notebook: bytes
+) -> None:
     # This is the course's own code, so it needs no confining, and releases work on any machine.
     grader = Grader(course, limits, confined=False)
     with closing(grader.sandbox):
@@ -56,18 +60,26 @@ def check_package(
                     )
 
 
-def _secrets(course: Course) -> dict[str, str]:
+def _answers(course: Course) -> dict[str, str]:
     """Text that must be in no shipped file, and what it is."""
-    plan = plan_for(course)
-    secrets: dict[str, str] = {}
-    for name, code in plan.reference.functions.items():
-        lines = [_squeezed(line.partition("#")[0]) for line in code.partition(":\n")[2].split("\n")]
-        telling = [line for line in lines if len(line) >= TELLING]
-        secrets |= dict.fromkeys([*telling, "".join(lines)], f"the answer to {name}")
-    checks = [check for checks in plan.checks.values() for check in checks]
-    public = {check.title for check in checks if check.public}
-    hidden = [check for check in checks if not check.public and check.title not in public]
-    return secrets | {_squeezed(f'"""{check.title}'): "a hidden check" for check in hidden}
+    secrets = {}
+    for solution in SOLUTION.findall(course.reference.read_text(encoding="utf-8-sig")):
+        lines = [code for line in solution.split("\n") if (code := line.partition("#")[0].strip())]
+        telling = [line for line in lines if len(_squeezed(line)) >= TELLING]
+        for text in filter(None, [*telling, "; ".join(lines)]):
+            secrets[_squeezed(text)] = f"an answer: {text}"
+    return secrets
+
+
+def _hidden_checks(course: Course) -> dict[str, str]:
+    secrets = {}
+    for path in course.hidden_checks.glob("*.py"):
+        code = path.read_text(encoding="utf-8-sig")
+        for node in ast.parse(code, path).body:
+            if isinstance(node, ast.FunctionDef):
+                text = _squeezed(ast.get_source_segment(code, node) or node.name)
+                secrets[text] = f"{node.name}, from the hidden checks"
+    return secrets
 
 
 def _readable(data: bytes) -> str:
@@ -77,7 +89,7 @@ def _readable(data: bytes) -> str:
 
 
 def _squeezed(text: str) -> str:
-    return "".join(text.split())
+    return re.sub(r"[\s;]", "", text)
 
 
 def _code(files: Mapping[str, bytes], functions: list[str]) -> list[Source]:
