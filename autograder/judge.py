@@ -38,6 +38,9 @@ class Judge:
         ]
         self.places = {call.key(): i for i, call in enumerate(self.guide.calls)}
         self.measured = {i for i, call in enumerate(self.guide.calls) if call.measured}
+        public = {i for c in self.checks if c.public for trial in c.trials for i in trial.calls}
+        later = range(self.guide.probes, len(self.guide.calls))
+        self.unseen = [i for i in later if i not in public] or later
         self.suspect_answers = lru_cache(64)(
             lambda forms: answers_of(plan, self.guide, forms, self.guide.calls)
         )
@@ -79,14 +82,16 @@ class Judge:
             calls, asserted = objection
             if not check.mistake:
                 failing |= calls & different
-            elif asserted:
+            elif asserted and check.mistake not in verdict.mistakes:
                 verdict.mistakes.append(check.mistake)
                 kept *= 1 - check.costs
         if verdict.outcome == "wrong":
+            proved = {*verdict.mistakes, "wrong-shape"}
             self._explain(verdict, run, sorted(failing))
+            recognised = not proved.issuperset(verdict.mistakes)
             share = max(NEAR_MISS, kept * earned / sum(check.weight for check in self.checks))
             partial = min(int(self.points * share + 0.5), max(0, self.points - 1))
-            verdict.score = partial if self._is_attempt(run.answers, verdict.mistakes) else 0
+            verdict.score = partial if self._is_attempt(run.answers, recognised) else 0
         return verdict
 
     def _objection(
@@ -121,20 +126,22 @@ class Judge:
         seen = (signatures, [check.passed for check in verdict.checks], verdict.error.split(":")[0])
         verdict.behaviour = f"{zlib.crc32(repr(seen).encode()):08x}"
 
-    def _is_attempt(self, answers: Sequence[Answer], mistakes: list[str]) -> bool:
-        """Whether some returned value follows the right one, as no constant or table does."""
-        proved = {check.mistake for check in self.checks}
+    def _is_attempt(self, answers: Sequence[Answer], recognised: bool) -> bool:
+        """Whether some returned value follows the right one, as no constant or table does.
+
+        Only inputs that students have not seen count, since a table could hold the others.
+        """
         for index in range(len(self.guide.returns)):
             pairs = [
-                (answer.parts[index], right.parts[index])
-                for answer, right in zip(answers, self.guide.expected, strict=True)
-                if index < len(answer.parts) and usable(answer.parts[index])
+                (answers[i].parts[index], self.guide.expected[i].parts[index])
+                for i in self.unseen
+                if index < len(answers[i].parts) and usable(answers[i].parts[index])
             ]
             # An array of one repeated number is the same answer whatever its shape.
             variety = [len({tuple(dict.fromkeys(p[side][1])) for p in pairs}) for side in (0, 1)]
-            if variety[0] > 1 and set(mistakes) - proved - {"wrong-shape"}:
+            if variety[0] > 1 and recognised:
                 return True
-            if variety[0] < max(3, variety[1] / 3) or 10 * len(pairs) < len(answers):
+            if variety[0] < max(3, variety[1] / 3) or 10 * len(pairs) < len(self.unseen):
                 continue
             columns = [_comparable(got, right) for got, right in pairs]
             got, right = (np.arcsinh(np.concatenate(side)) for side in zip(*columns, strict=True))

@@ -32,7 +32,10 @@ def line_up(plan: Plan, guide: Guide) -> list[list[Suspect]]:
         singles = [
             single for single in singles if not set(single.signatures) <= {*right.signatures}
         ]
-        pairs = [suspect(a.forms + b.forms, index) for a, b in combinations(singles, 2)]
+        edits = {single.forms: set(plan.forms[single.forms[0]][1].edits) for single in singles}
+        # An edit that is made twice may undo itself.
+        apart = [a + b for a, b in combinations(edits, 2) if edits[a].isdisjoint(edits[b])]
+        pairs = [suspect(forms, index) for forms in apart]
         pairs = [p if probed(p.forms) else suspect(p.forms[::-1], index) for p in pairs]
         found = [suspect for suspect in (right, *singles, *pairs) if suspect.signatures]
         tables.append(sorted(found, key=lambda suspect: len(suspect.mistakes)))

@@ -304,10 +304,11 @@ MISTAKES = [
             before("scores = X", "C = y.max() + 1") & before("scores = X", "W = W[:C]"),
             before("total = 0.0", "W = W[: y.max() + 1]"),
             before("margins =", "rivals = rivals & (np.arange(C) <= y.max())")
-            & only("svm_gradient"),
+            & only("svm_loss_vectorized", "squared_hinge_loss", "svm_gradient"),
             # Code with one of these assumptions stops with an error wherever it is false.
             before("rivals =", "assert C == 10"),
             before("return total", "assert N <= X.shape[1]"),
+            before("weights =", "assert len(X) <= X.shape[1]"),
             before("return total", "assert y.max() == len(W) - 1"),
         ],
     ),

@@ -88,7 +88,7 @@ FORMS = [
     ),
     ("shape-assumed", ["hinge_loss"], "len(scores)", "10"),
     ("shape-assumed", MEANS + OBJECTIVE, "W.shape[0]", "10"),
-    ("shape-assumed", MEANS + OBJECTIVE, "W.shape[0]", "y.max() + 1"),
+    ("shape-assumed", MEANS + OBJECTIVE, "W.shape[0]", "(y.max() + 1)"),
     (
         "shape-assumed",
         MEANS + OBJECTIVE,

@@ -52,7 +52,8 @@ def pairs(grader, name):
             return None, None
         verdict, run = graded(grader, name, SOLUTIONS[1].source({name: code}))
         values = [
-            [(s, [float(f"{x:.7g}") + 0 for x in n]) for s, n in a.parts] for a in run.answers
+            [(s, [round(float(f"{x:.7g}"), 12) + 0 for x in n]) for s, n in a.parts]
+            for a in run.answers
         ]
         manner = {"loops-over-examples", "quadratic-memory", "mutates-input"} & {*verdict.mistakes}
         works = any(part[0] is not None for answer in run.answers for part in answer.parts)

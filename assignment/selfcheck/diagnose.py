@@ -50,7 +50,7 @@ def diagnose(
     wrong = sorted(wrong_calls(guide, answers) or failing, key=lambda i: _rank(guide, i))
     kind = _failing_kind(guide, wrong)
     named = _suspected(guide, answers, confirm) or _evident(guide, answers, kind, confirm)
-    verdict.mistakes = named + verdict.mistakes
+    verdict.mistakes = list(dict.fromkeys(named + verdict.mistakes))
     verdict.advice = [guide.advice[mistake] for mistake in verdict.mistakes]
 
     facts = [measure(guide, answers, wrong, in_detail=not named)] if wrong else []

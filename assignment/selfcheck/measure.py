@@ -58,7 +58,7 @@ def _relation(guide: Guide, answers: Sequence[Answer], calls: list[int], index: 
         return f"{yours} is {got[0] + 0:g} whatever the input."
 
     ordinary = np.abs(right) < 1e4  # an offset drowns in the rounding of huge values
-    typical = np.argmin(np.abs(np.abs(right) - 1))
+    typical = np.argmin(np.where(right == 0, np.inf, np.abs(np.abs(right) - 1)))
     gap, factor = got[typical] - right[typical], got[typical] / right[typical]
     offsets = {f"{abs(gap):g}": np.full(len(got), abs(gap))}
     for position, name in enumerate(guide.parameters):
@@ -90,6 +90,8 @@ def _difference(guide: Guide, answers: Sequence[Answer], wrong: list[int], index
             where = f"rows {listed(rows)} differ" if len(rows) > 1 else f"row {rows[0]} differs"
             return f"{yours} is wrong. In the example below, only {where}."
     gaps = np.concatenate([np.subtract(got, right) for (_, got), (_, right) in pairs])
-    if not shape and len(wrong) > 3 and (gaps.min() >= 0 or gaps.max() <= 0):
+    if not shape and gaps.min() < 0 < gaps.max():
+        return f"{yours} is wrong: too high on some inputs, and too low on others."
+    if not shape and len(wrong) > 3:
         return f"{yours} is wrong, and always too {'high' if gaps.max() > 0 else 'low'}."
     return f"{yours} is wrong."

@@ -21,7 +21,7 @@ class Source(NamedTuple):
 
 def read_source(name: str, data: bytes) -> Source:
     """Tells a notebook by its content, since files get renamed. Raises ValueError if damaged."""
-    text = data.decode("utf-8-sig", errors="replace")
+    text = data.decode(json.detect_encoding(data), errors="replace")
     if not text.strip():
         raise ValueError("the file is empty")
     if not re.match(r'\s*\{\s*("|$)', text):

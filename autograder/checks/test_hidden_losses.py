@@ -36,6 +36,16 @@ def test_one_loss_follows_the_formula(student, reference, example, delta):
 
 
 @check("hinge_loss")
+@settings(max_examples=2)
+@given(every_shape)
+def test_one_loss_for_any_size(student, reference, small):
+    """The formula holds for any number of classes."""
+    for W, X, y in small:
+        for scores, label in zip(X @ W.T, y.tolist(), strict=True):
+            assert student(scores, label) == close_to(reference(scores, label))
+
+
+@check("hinge_loss")
 @given(examples(), st.sampled_from([0.25, -0.5, 1.0]))
 def test_nudging_a_met_margin(student, example, nudge):
     """Nudging a score whose margin is comfortably met leaves the loss unchanged."""

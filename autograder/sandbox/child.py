@@ -35,6 +35,7 @@ from selfcheck.program import Function, Program
 
 # Loaded once for everyone. Any other module costs the student who imports it a second fork.
 COMMON_MODULES = ["numpy.ma", "numpy.random", "numpy.typing", "copy", "math", "time"]
+COMMON_MODULES += ["unicodedata"]  # Python's parser loads it for a name such as δ
 # Modules are imported before confinement, so not those that do something when imported.
 ACTS_ON_IMPORT = re.compile(
     r"\b(antigravity|idlelib|turtledemo|lib2to3|__main__|tests?|conftest|distutils|f2py|_pyinstaller)\b"
