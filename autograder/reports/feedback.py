@@ -2,7 +2,7 @@
 
 import msgspec
 
-from autograder.reports.markup import html, md_block, md_text, number
+from autograder.reports.markup import html, md_block, md_text, number, plural
 from autograder.result import Result
 from selfcheck.source import Source
 from selfcheck.text import evidence
@@ -46,8 +46,7 @@ def notes(result: Result) -> list[str]:
     if result.raw_score is not None and result.score != result.raw_score:
         said.append(f"The functions earned {result.raw_score}.")
     if result.penalty:
-        days = f"{result.days_late} day{'s' * (result.days_late != 1)}"
-        points = f"{number(result.penalty)} point{'s' * (result.penalty != 1)}"
+        days, points = plural(result.days_late or 0, "day"), plural(result.penalty, "point")
         said.append(f"Handed in {days} late: {points} off.")
     if result.adjustment:
         reason = f" ({result.adjustment_reason})" if result.adjustment_reason else ""

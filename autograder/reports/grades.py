@@ -1,10 +1,12 @@
 """grades.csv, and the table that closes a run."""
 
 import textwrap
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
-from statistics import mean, median
+from statistics import fmean, median
 
+from autograder.gradebooks import label
 from autograder.reports.markup import number
 from autograder.result import Result
 from autograder.sheets import to_csv
@@ -33,12 +35,15 @@ def scores(results: Sequence[Result]) -> list[float]:
     return [result.score for result in results if result.score is not None]
 
 
-def overview(results: Sequence[Result]) -> str:
+def averages(results: Sequence[Result]) -> dict[str, str]:
     scored = scores(results)
-    counts = f"{len(scored)} of {len(results)} students have a score"
-    return (
-        f"{counts}: mean {mean(scored):.1f}, median {median(scored):g}." if scored else f"{counts}."
-    )
+    return {"mean": f"{fmean(scored):.1f}", "median": number(median(scored))} if scored else {}
+
+
+def overview(results: Sequence[Result]) -> str:
+    counts = f"{len(scores(results))} of {len(results)} students have a score"
+    figures = ", ".join(map(" ".join, averages(results).items()))
+    return f"{counts}: {figures}." if figures else f"{counts}."
 
 
 def distribution(results: Sequence[Result], bands: int) -> dict[str, int]:
@@ -65,9 +70,16 @@ def closing_table(results: Sequence[Result], notes: Sequence[str]) -> str:
         counts = distribution(results, bands=5)
         tallest = max(1, *counts.values())
         lines += ["", overview(results)]
-        for label, count in reversed(counts.items()):
-            lines.append(f"  {label:>6} {count:5}  {'#' * -(-30 * count // tallest)}".rstrip())
-    needy = [f"{r.student}: {' '.join(r.attention)}" for r in results if r.attention]
+        for band, count in reversed(counts.items()):
+            lines.append(f"  {band:>6} {count:5}  {'#' * -(-30 * count // tallest)}".rstrip())
+    with_reason = defaultdict(list)
+    for result in results:
+        for reason in result.attention:
+            with_reason[reason].append(label(result.student, result.name))
+    needy = [
+        f"{', '.join(who) if len(who) <= 3 else f'{len(who)} students'}: {reason}"
+        for reason, who in with_reason.items()
+    ]
     for title, items in {"Needs attention": needy, "Notes": notes}.items():
         lines += ["", f"{title}:"] * bool(items)
         lines += [f"  - {textwrap.shorten(item, 300)}" for item in items[:MOST_LISTED]]

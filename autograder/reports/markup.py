@@ -5,9 +5,11 @@ from functools import cache
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup, escape
 
 from selfcheck.text import evidence, printable
 
+TEMPLATES = Path(__file__).with_name("templates")
 MARKDOWN = re.compile(
     r"[][<>&`*\\|~#$@!]"
     r"|(?<![^\W_])_|_(?![^\W_])"  # an underscore inside a word is only an underscore
@@ -18,6 +20,10 @@ MARKDOWN = re.compile(
 
 def number(value: float | None) -> str:
     return "" if value is None else f"{value:g}"
+
+
+def plural(count: float, unit: str) -> str:
+    return f"{count:g} {unit}{'s' * (count != 1)}"
 
 
 def md_text(text: str) -> str:
@@ -38,15 +44,26 @@ def html(template: str, **values: object) -> bytes:
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {"number": number, "evidence": evidence, "line_numbers": _line_numbers}
+    environment.filters |= {
+        "number": number,
+        "evidence": evidence,
+        "line_numbers": _line_numbers,
+        "with_code": _with_code,
+    }
+    environment.globals["plural"] = plural
     return environment
+
+
+def _with_code(text: str) -> Markup:
+    """Our own messages mark code with backticks."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _line_numbers(text: str) -> str:
