@@ -3,14 +3,14 @@
 import importlib
 import zlib
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from autograder.course import Exercise
 from autograder.plan import Check, Plan
 from autograder.sandbox.client import Run
-from autograder.suspects import answers_of, explains
+from autograder.suspects import Comparison
 from selfcheck.calls import Answer, Call, Part, Unusable, usable
 from selfcheck.checking import Student
 from selfcheck.diagnose import diagnose, differs
@@ -29,7 +29,7 @@ STOPPED = {
 
 class Judge:
     def __init__(self, plan: Plan, name: str, exercise: Exercise) -> None:
-        self.plan, self.points = plan, exercise.points
+        self.points = exercise.points
         self.guide, self.checks = plan.guides[name], plan.checks[name]
         self.reference = plan.reference.load(name)
         self.bodies = [
@@ -41,9 +41,7 @@ class Judge:
         public = {i for c in self.checks if c.public for trial in c.trials for i in trial.calls}
         later = range(self.guide.probes, len(self.guide.calls))
         self.unseen = [i for i in later if i not in public] or later
-        self.suspect_answers = lru_cache(64)(
-            lambda forms: answers_of(plan, self.guide, forms, self.guide.calls)
-        )
+        self.comparison = lru_cache(64)(partial(Comparison, plan, self.guide))
 
     def verdict(self, run: Run | None) -> Verdict:
         if run is None or run.stopped:
@@ -90,8 +88,8 @@ class Judge:
             self._explain(verdict, run, sorted(failing))
             recognised = not proved.issuperset(verdict.mistakes)
             share = max(NEAR_MISS, kept * earned / sum(check.weight for check in self.checks))
-            partial = min(int(self.points * share + 0.5), max(0, self.points - 1))
-            verdict.score = partial if self._is_attempt(run.answers, recognised) else 0
+            part = min(int(self.points * share + 0.5), max(0, self.points - 1))
+            verdict.score = part if self._is_attempt(run.answers, recognised) else 0
         return verdict
 
     def _objection(
@@ -118,7 +116,7 @@ class Judge:
 
     def _explain(self, verdict: Verdict, run: Run, failing: list[int]) -> None:
         def confirm(suspect: Suspect, answers: Sequence[Answer], index: int) -> bool:
-            return explains(self.suspect_answers(suspect.forms), answers, index)
+            return self.comparison(suspect.forms).explains(answers, index)
 
         diagnose(verdict, self.guide, run.answers, failing, confirm)
         probed = run.answers[: self.guide.probes]

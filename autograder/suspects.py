@@ -5,16 +5,21 @@ from functools import cache
 from itertools import combinations
 
 from autograder.plan import Plan
-from selfcheck.calls import Answer, Call, agree, observe, quietly
+from selfcheck.calls import Answer, Call, Part, agree, observe, quietly
 from selfcheck.guide import Guide, Suspect, signature
+from selfcheck.program import Function
 
 
+@quietly(0)
 def line_up(plan: Plan, guide: Guide) -> list[list[Suspect]]:
     """For each value that the function returns, the ways of getting it wrong."""
 
     @cache
     def probed(forms: tuple[int, ...]) -> list[list[Answer]]:
-        return answers_of(plan, guide, forms, guide.calls[: guide.probes])
+        return [
+            [observe(function, call, guide.several) for call in guide.calls[: guide.probes]]
+            for function in _functions(plan, guide, forms)
+        ]
 
     def suspect(forms: tuple[int, ...], index: int) -> Suspect:
         ids = tuple(dict.fromkeys(plan.forms[form][0] for form in forms))
@@ -42,33 +47,40 @@ def line_up(plan: Plan, guide: Guide) -> list[list[Suspect]]:
     return tables
 
 
-def answers_of(
-    plan: Plan, guide: Guide, forms: Sequence[int], calls: Sequence[Call]
-) -> list[list[Answer]]:
-    """The answers of the edited reference, for each choice at kinks. Empty if the edits clash."""
+def _functions(plan: Plan, guide: Guide, forms: Sequence[int]) -> list[Function]:
+    """The edited reference, once for each choice at kinks. Empty if the edits clash."""
     texts = [plan.edited(guide.name, forms, other_way) for other_way in (False, True)]
-    runs = []
-    with quietly(0):
-        for i, text in enumerate(texts):
-            if text and text not in texts[:i]:
-                function = plan.reference.load(guide.name, text)
-                runs.append([observe(function, Call(call.args), guide.several) for call in calls])
-    return runs
+    distinct = [text for i, text in enumerate(texts) if text and text not in texts[:i]]
+    return [plan.reference.load(guide.name, text) for text in distinct]
 
 
-def explains(runs: list[list[Answer]], answers: Sequence[Answer], index: int) -> bool:
-    """Whether a suspect's runs give the student's value on every call that has only one.
+class Comparison:
+    """Holds a suspect against a student on every call, running it no further than it must."""
 
-    On a kink there are several, and where the suspect stops with an error anything may happen.
-    """
+    def __init__(self, plan: Plan, guide: Guide, forms: Sequence[int]) -> None:
+        self.guide, self.functions = guide, _functions(plan, guide, forms)
+        self.known: dict[tuple[int, int], list[Part]] = {}
 
-    def same(a: Answer, b: Answer) -> bool:
-        if index >= min(len(a.parts), len(b.parts)):
-            return len(a.parts) == len(b.parts)
-        mine, theirs = a.parts[index], b.parts[index]
-        return agree(mine, theirs, tolerance=1e-7) or repr(mine) == repr(theirs)  # nan, too
+    def _parts(self, way: int, i: int) -> list[Part]:
+        if (way, i) not in self.known:
+            call = Call(self.guide.calls[i].args)
+            self.known[way, i] = observe(self.functions[way], call, self.guide.several).parts
+        return self.known[way, i]
 
-    return all(
-        same(got, one) or not one.parts or not same(one, other)
-        for got, one, other in zip(answers, runs[0], runs[-1], strict=True)
-    )
+    def explains(self, answers: Sequence[Answer], index: int) -> bool:
+        """Whether the suspect gives the student's value on every call that has only one.
+
+        On a kink there are several, and where the suspect stops with an error anything may happen.
+        """
+
+        def same(a: list[Part], b: list[Part]) -> bool:
+            if index >= min(len(a), len(b)):
+                return len(a) == len(b)
+            return agree(a[index], b[index], 1e-7) or repr(a[index]) == repr(b[index])  # nan, too
+
+        with quietly(0):
+            for i, answer in enumerate(answers):
+                one = self._parts(0, i)
+                if one and not same(answer.parts, one) and same(one, self._parts(-1, i)):
+                    return False
+        return True

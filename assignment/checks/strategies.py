@@ -1,5 +1,6 @@
 """Inputs for the checks. Entries are multiples of 1/4, so the arithmetic on them is exact."""
 
+from functools import cache
 from math import prod
 from typing import NamedTuple
 
@@ -25,12 +26,14 @@ strengths = st.sampled_from([0.5, 2.0, 0.25, 1.0, 1.5])
 penalties = st.sampled_from(["l2", "l1"])
 
 
+@cache
 def integers(*shape: int, below: int) -> st.SearchStrategy[np.ndarray]:
     """One draw for the whole array, which is many times faster than one for each entry."""
     entries = st.binary(min_size=prod(shape), max_size=prod(shape))
     return entries.map(lambda raw: np.array(list(raw), dtype=np.int64).reshape(shape) % below)
 
 
+@cache
 def arrays(*shape: int) -> st.SearchStrategy[np.ndarray]:
     """Entries from -3 to 3."""
     return integers(*shape, below=25).map(lambda whole: ((whole + 12) % 25 - 12) / 4)

@@ -100,9 +100,12 @@ def observe(function: Callable[..., Any], call: Call, several: bool) -> Answer:
     except (Exception, SystemExit) as error:
         return failure(error)
     changed = 0
-    for number, (mine, theirs) in enumerate(zip(call.args, args, strict=True), 1):
-        if mine is not theirs and (mine.tobytes(), mine.shape) != (theirs.tobytes(), theirs.shape):
-            changed = number
+    for i, mine in enumerate(call.args):
+        theirs = args[i]
+        if mine is not theirs and (
+            mine.tobytes() != theirs.tobytes() or mine.shape != theirs.shape
+        ):
+            changed = i + 1
     text = "" if parts and parts[0][0] is not None else _kind(value)
     return Answer(parts or [(None, [])], text, None, changed, lines, peak)
 

@@ -1,5 +1,7 @@
 """Inputs on which every term matters: not round, tiny, huge, tied, large, on or near a kink."""
 
+from functools import cache
+
 import numpy as np
 from hypothesis import strategies as st
 
@@ -13,6 +15,7 @@ uneven_margins = st.sampled_from([1.0, 0.3, 1.7, 0.001, 12.5])
 any_strength = st.sampled_from([0.7, 1.0, 0.0, 3.1, 0.001, 250.0])
 
 
+@cache
 def rough(*shape: int) -> st.SearchStrategy[np.ndarray]:
     """Entries between -3 and 3 that use all of float64's digits."""
     return integers(*shape, below=256).map(lambda whole: 3 * np.sin(whole + 1.0).round(14))

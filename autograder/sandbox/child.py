@@ -32,6 +32,7 @@ from autograder.sandbox.messages import (
 )
 from selfcheck.calls import Call, failure, observe, quietly
 from selfcheck.program import Function, Program
+from selfcheck.source import Source
 
 # Loaded once for everyone. Any other module costs the student who imports it a second fork.
 COMMON_MODULES = ["numpy.ma", "numpy.random", "numpy.typing", "copy", "math", "time"]
@@ -53,8 +54,7 @@ class Child:
             self.confine = confine.prepare() if confined else lambda: None
         except Exception as error:
             self.problem = str(error)
-        # What numpy sets up on first use is set up here once, and not in every child.
-        np.ones((300, 300)) @ np.ones((300, 300))
+        _warm_up()
         np.random.seed(0)
 
     def run(self, channel: int) -> None:
@@ -158,6 +158,16 @@ class Child:
         while len(data) < count:
             data += os.read(self.channel, count - len(data)) or leave(0)
         return data
+
+
+def _warm_up() -> None:
+    """What Python and numpy set up on first use is set up here once, and not in every child."""
+    np.ones((300, 300)) @ np.ones((300, 300))
+    code = "import numpy as np\nk = 2\ndef f(a): return np.sum(np.maximum(a @ a, 0) * k, axis=0)"
+    program = Program(Source("", [(1, code), (2, "%time pass")]))
+    with quietly(0):
+        answers = [observe(program.load("f"), Call((np.eye(2),)), False) for _ in range(20)]
+    msgspec.msgpack.encode(Answered(answers))
 
 
 def importable(name: str) -> bool:

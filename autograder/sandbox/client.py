@@ -12,6 +12,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from autograder import Outage, UserError
 from autograder.sandbox.channel import Channel, Ended, OverLimit
 from autograder.sandbox.messages import (
@@ -25,7 +27,7 @@ from autograder.sandbox.messages import (
     Stopped,
 )
 from autograder.settings import Limits
-from selfcheck.calls import Answer, Call, quietly, size
+from selfcheck.calls import Answer, Call, size
 from selfcheck.guide import Guide
 from selfcheck.program import Function
 from selfcheck.source import Source
@@ -175,7 +177,7 @@ class Sandbox:
         def value(given: Array | str) -> object:
             return given if isinstance(given, str) else given.value()
 
-        with suppress(Exception), quietly(0):
+        with suppress(Exception), np.errstate(all="ignore"):
             args = tuple(map(value, request.args))
             kwargs = {name: value(given) for name, given in request.kwargs.items()}
             if size((*args, *kwargs.values())) <= 2 * self.largest_call:

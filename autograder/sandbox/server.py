@@ -19,6 +19,7 @@ def serve(control: socket.socket, setup: bytes) -> None:
     # On macOS it is not safe to fork once numpy is loaded, so there each child loads it anew.
     ready = prepare() if sys.platform == "linux" else None
     gc.freeze()
+    gc.set_threshold(20_000)
     while request := socket.recv_fds(control, 1, 1)[1]:
         if not (pid := os.fork()):
             try:
