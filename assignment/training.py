@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from sklearn import datasets
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 # Called as objective(W, b, X, y, reg, penalty), and returns (loss, dW, db).
 Objective = Callable[..., tuple[float, np.ndarray, np.ndarray]]
@@ -35,6 +36,8 @@ def soft_threshold(W: np.ndarray, amount: float) -> np.ndarray:
     return np.asarray(W - W.clip(-amount, amount))
 
 
+# On arrays this small, threads only get in each other's way, and badly so on a shared server.
+@threadpool_limits.wrap(1)  # type: ignore[untyped-decorator]
 def train(
     objective: Objective,
     X: np.ndarray,

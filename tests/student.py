@@ -4,6 +4,12 @@ import json
 import re
 import subprocess
 import sys
+import venv
+from importlib.metadata import distribution
+
+import nbformat
+from nbclient import NotebookClient
+from packaging.requirements import Requirement
 
 from tests.kit import ROOT, tree
 
@@ -36,3 +42,38 @@ def selfcheck(folder, *args, code, python=sys.executable):
     )
     assert run.returncode == code, run.stdout + run.stderr
     return run.stdout + run.stderr
+
+
+def fresh_environment(folder, requirements):
+    """A Python that has these packages and what they need, and so no hingekit.
+
+    They are linked from this environment, since installing them takes a network and a minute.
+    """
+    venv.create(folder, symlinks=True)
+    (site,) = folder.glob("lib/python*/site-packages")
+    wanted, seen = [Requirement(line) for line in requirements], set()
+    for requirement in wanted:
+        found = distribution(requirement.name)
+        assert found.version in requirement.specifier
+        if found.name not in seen:
+            seen.add(found.name)
+            needs = map(Requirement, found.requires or [])
+            wanted += [need for need in needs if not need.marker or need.marker.evaluate()]
+            for top in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
+                if not (site / top).exists():
+                    (site / top).symlink_to(found.locate_file(top))
+    return folder / "bin/python"
+
+
+def executed(text, folder, python):
+    """Runs a notebook in a real kernel of that Python. Any error fails the test."""
+    notebook = nbformat.reads(text, 4)
+    client = NotebookClient(notebook, timeout=120, resources={"metadata": {"path": folder}})
+    client.km = client.create_kernel_manager()
+    client.km.kernel_spec.argv[0] = str(python)
+    client.execute(cleanup_kc=True)
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def printed(*cells):
+    return "".join(output.get("text", "") for cell in cells for output in cell.outputs)

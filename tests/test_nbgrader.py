@@ -12,8 +12,13 @@ import pytest
 from nbgrader.api import Gradebook
 from nbgrader.apps.api import NbGraderAPI
 
-from autograder.nbgrader_course import course_directory
-from tests.kit import PARTLY_RIGHT, REFERENCE, grades, hingekit, notebook, put, tree
+from autograder import UserError
+from autograder.collect import one_student
+from autograder.course import Course
+from autograder.nbgrader_course import course_directory, install
+from autograder.nbgrader_gradebook import NbgraderGradebook
+from autograder.settings import Limits
+from tests.kit import PARTLY_RIGHT, REFERENCE, ROOT, grades, hingekit, notebook, put, tree
 from tests.student import filled_in, package
 
 CONFIG = """\
@@ -182,26 +187,26 @@ def test_grade_fills_the_gradebook_and_keeps_manual_scores(course, tmp_path):
         assert book.find_submission("svm", "right").needs_manual_grade
 
 
-def test_other_points_in_nbgrader_are_an_error(course, tmp_path):
+def test_other_points_in_nbgrader_are_an_error(course, grader):
     with gradebook(course) as book:
         book.update_or_create_grade_cell("check_hinge_loss", "svm", "svm", max_score=12)
-    work = course / "submitted/right/svm/svm.ipynb"
-    run = hingekit("grade", work, "--out", tmp_path / "out", "--nbgrader", course, code=2)
-    assert "not those of rubric.toml" in run.stderr
+    result, _ = grader.grade(one_student(course / "submitted/right").submissions[0])
+    with pytest.raises(UserError, match=r"not those of rubric\.toml"):
+        NbgraderGradebook(course, "svm").write([result])
     with gradebook(course) as book:
         assert book.assignment_submissions("svm") == []
 
 
 def test_the_assignment_must_be_generated_before_grading(tmp_path):
-    run = hingekit("grade", "--out", tmp_path / "out", "--nbgrader", tmp_path, code=2)
-    assert "nbgrader generate_assignment svm" in run.stderr
+    with pytest.raises(UserError, match="nbgrader generate_assignment svm"):
+        NbgraderGradebook(tmp_path, "svm")
     assert list(tmp_path.iterdir()) == []
 
 
 def test_installing_again_sets_edits_aside(course):
     before = tree(course)
     put(course, {"source/svm/my answers.py": REFERENCE})
-    hingekit("nbgrader", course)
+    install(Course(ROOT), Limits(), course, ROOT / "hingekit.toml")
     after = tree(course)
     assert after["svm.kept-1/my answers.py"] == REFERENCE.encode()
     assert {name: data for name, data in after.items() if "kept" not in name} == before

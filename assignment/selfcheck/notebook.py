@@ -1,10 +1,11 @@
 """The self-check inside the notebook: `check` under each stub, `ready` before each experiment."""
 
 import dis
+import inspect
 import os
 import sys
 import time
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from io import StringIO
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -14,7 +15,8 @@ import pytest
 from selfcheck.imports import check_allowed
 from selfcheck.package import FOLDER, MODULE, NOTEBOOK, guides, work_in
 from selfcheck.plugin import SelfCheck, Work
-from selfcheck.program import Function
+from selfcheck.program import Function, Program
+from selfcheck.source import Source
 from selfcheck.text import listed
 
 # Checks run on the notebook's live functions, so nothing here may come from the folder's files.
@@ -94,8 +96,12 @@ def _in_notebook(function: Any) -> bool:
     """False for a stub, and for a function that came from the student's file, so may be stale."""
     if not isinstance(function, FunctionType):
         return function is not None
-    from_file = function.__module__ in ("submission", MODULE.removesuffix(".py"))
-    return not from_file and function.__code__.co_names != ("NotImplementedError",)
+    if function.__module__ in ("submission", MODULE.removesuffix(".py")):
+        return False
+    with suppress(OSError):  # a cell under %%time keeps no source
+        cell = Program(Source(NOTEBOOK, [(1, inspect.getsource(function))]))
+        return function.__name__ not in cell.stubs
+    return True
 
 
 def _check_libraries(value: Any, namespace: dict[str, Any], seen: set[int]) -> None:
