@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from autograder import UserError, sheets
 from autograder.result import Result, Student
-from autograder.sheets import heading, id_key, name_key
+from autograder.sheets import heading, id_key, name_key, unrelated
 
 
 class Format(Struct, frozen=True):
@@ -22,6 +22,7 @@ class Format(Struct, frozen=True):
     column: str  # a grade column's heading, capturing its title and perhaps its maximum
     title: str = ""  # our column's title, where the sheet is for one assignment
     by_name: bool = False  # the ids in this LMS's download of submissions are not in this sheet
+    teams: bool = False  # that download gives a team's number in place of a student's
     creates: bool = False  # an upload with a new column creates the assignment
     quote_all: bool = False
 
@@ -40,6 +41,7 @@ FORMATS = [
         ids="identifier emailaddress idnumber username",
         column=r"(?P<title>grade)",
         title="Grade",
+        teams=True,
     ),
     Format(
         "Brightspace grade export",
@@ -198,6 +200,8 @@ class Gradebook(Struct):
 
     def _chance(self, student: Student, entry: Entry) -> bool:
         """Whether an LMS's internal number merely equals somebody else's student number."""
+        if self.format.teams:
+            return unrelated(entry.name, student.name)
         differ = student.name and entry.name and name_key(student.name) != name_key(entry.name)
         return bool(self.format.by_name and student.student.isdigit() and differ)
 

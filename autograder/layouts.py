@@ -124,7 +124,7 @@ def _for_submitters(
 LAYOUTS = [
     Layout(
         "Moodle",
-        r"(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_[a-z]+_?/?(?P<file>.*)",
+        r"(?:Participant|(?P<name>[^/]*?))_(?P<id>\d+)_assignsubmission_[a-z]+_?/?(?P<file>.*)",
     ),
     Layout(
         "Blackboard",

@@ -16,7 +16,7 @@ from autograder.gradebooks import Gradebook, label
 from autograder.result import Result, Student
 from autograder.roster import Roster
 from autograder.settings import Late, Settings
-from autograder.sheets import id_key, name_key
+from autograder.sheets import id_key, name_key, unrelated
 
 
 class Policy(Struct):
@@ -53,6 +53,8 @@ class Policy(Struct):
     def identify(self, student: Student) -> Student:
         """The same student, with the name, further ids and submission time that the sheets give."""
         known = self.in_gradebook.get(id_key(student.student), student)
+        if unrelated(known.name, student.name):
+            known = student  # Moodle numbers a team's work by team, which is nobody's own number
         who = replace(student, name=known.name or student.name)
         who.aliases = [*student.aliases, *known.aliases]
         if len(people := self.roster.people(who)) == 1:

@@ -153,6 +153,13 @@ def name_key(text: str) -> str:
     return " ".join(sorted(words))
 
 
+def unrelated(name: str, other: str) -> bool:
+    """Whether both names are known and neither holds a word of the other, however it is spaced."""
+    one, two = ([*filter(None, map(heading, name_key(text).split()))] for text in (name, other))
+    shared = any(word in "".join(b) for a, b in ((one, two), (two, one)) for word in a)
+    return bool(one and two) and not shared
+
+
 def defuse(text: str) -> str:
     """Put an apostrophe wherever a spreadsheet would see a formula begin."""
     return text if PLAIN_NUMBER.fullmatch(text) else FORMULA.sub("'", text)

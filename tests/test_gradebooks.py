@@ -102,11 +102,12 @@ def test_only_a_unique_name_stands_in_for_an_id(fill, sheet):
     [
         (BRIGHTSPACE, [result("1", 60, "Zoë Okafor"), result("2", None, "Zoë Okafor")]),
         (BRIGHTSPACE, [result("94", 60, "Somebody Else")]),
+        (WORKSHEET, [result("4821", 60, "Team Blue")]),
         (CANVAS, [result("1", 60, "Zoë Okafor")]),
         (CANVAS, [result("4821", 60), result("zoe", 70)]),
         (CANVAS, [result("4821", 60, aliases=["roy"])]),
     ],
-    ids=["namesake", "number by chance", "name only", "two for a row", "two rows"],
+    ids=["namesake", "number by chance", "team", "name only", "two for a row", "two rows"],
 )
 def test_a_doubtful_match_is_listed_and_not_entered(fill, sheet, students):
     rows, notes = fill(sheet, students)

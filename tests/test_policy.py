@@ -158,12 +158,15 @@ def test_a_canvas_gradebook_serves_as_a_roster(load):
 def test_a_moodle_worksheet_gives_times_and_emails(load, tmp_path):
     path = tmp_path / "worksheet.csv"
     path.write_text(
-        "Identifier,Email address,Grade,Last modified (submission),Last modified (grade)\n"
-        'Participant 7731,zoe@example.edu,,"Sunday, 14 March 2027, 9:26 PM",-\n'
-        "Participant 7732,kim1@example.edu,,-,-\n"
+        "Identifier,Full name,Email address,Grade,"
+        "Last modified (submission),Last modified (grade)\n"
+        'Participant 7731,Zoë Okafor,zoe@example.edu,,"Sunday, 14 March 2027, 9:26 PM",-\n'
+        "Participant 7732,김민준,kim1@example.edu,,-,-\n"
     )
     gradebook = Gradebook.load(path, "SVM")
     policy = load(gradebook=gradebook, roster=ROSTER, adjustments="id,days\n4821,1")
+    team = result("7731", name="Team Blue")
+    assert policy.identify(team) == team
     zoe = policy.identify(result("7731"))
     assert policy.apply(zoe).score == 70
     assert zoe.submitted.isoformat() == "2027-03-14T21:26:00-04:00"
