@@ -5,6 +5,8 @@ MEANS = ["svm_loss_naive", "svm_loss_vectorized", "squared_hinge_loss", "svm_gra
 LOSSES = ["hinge_loss", "svm_loss_naive", "svm_loss_vectorized", "squared_hinge_loss"]
 VECTORIZED, GRADIENT, OBJECTIVE = ["svm_loss_vectorized"], ["svm_gradient"], ["svm_objective"]
 SQUARED = ["squared_hinge_loss"]
+PENALTIES = ["l1_penalty", "l2_penalty", "l1_gradient", "l2_gradient"]
+EVERY = LOSSES + PENALTIES + GRADIENT + OBJECTIVE
 ADD_AT = "np.add.at(dW, y, -on.sum(axis=0)[:, None] * X)"
 AVERAGED = "loss / n, dW / n, db / n"
 L1, L2 = "sum(abs(w) for w in W.flat)", "np.sum(W * W)"
@@ -127,6 +129,8 @@ FORMS = [
     ("half-factor", OBJECTIVE, f"{L2}, 2 * W", f"{L2} / 2, W"),
     ("half-factor", OBJECTIVE, "reg * ", "0.5 * reg * "),
     ("l2-root", ["l2_penalty", "svm_objective"], L2, "np.linalg.norm(W)"),
+    ("half-factor", ["l1_gradient"], "1.0, -1.0", "0.5, -0.5"),
+    ("l1-no-abs", ["l1_gradient"], "-1.0", "1.0"),
     ("l2-root", ["l2_gradient"], "W + W", f"W / {L2} ** 0.5"),
     ("l1-no-abs", ["l1_penalty"], "abs(w)", "w"),
     ("l1-no-abs", OBJECTIVE, "abs(W)", "W"),
@@ -167,12 +171,11 @@ FORMS = [
     ("mutates-input", ["l2_penalty"], "return np.sum(W * W)", "W **= 2\n    return W.sum()"),
     ("mutates-input", ["l1_gradient"], "np.where(W > 0, 1.0, -1.0)", "np.sign(W, out=W)"),
     ("mutates-input", ["l2_gradient"], "return W + W", "W *= 2\n    return W"),
-    (
-        "returns-none",
-        [*LOSSES, "l1_penalty", "l2_penalty", "l1_gradient", "l2_gradient", *GRADIENT, *OBJECTIVE],
-        "return ",
-        "",
-    ),
+    ("mutates-input", PENALTIES, "(W):\n", "(W):\n    W, old = W.copy(), W; old[:] = 7\n"),
+    ("mutates-input", OBJECTIVE, "    return", "    b -= db\n    return"),
+    ("returns-none", EVERY, "return ", ""),
+    ("returns-none", EVERY, "return ", "result = "),
+    ("wrong-shape", LOSSES + PENALTIES, "return ", "return np.ones((1, 1, 1)) * "),
     ("wrong-shape", VECTORIZED, "min=0))", "min=0), axis=0)"),
     ("wrong-shape", [*LOSSES, "l1_penalty", "l2_penalty"], "return ", "return np.ones(1) * "),
     ("wrong-shape", ["l2_penalty"], L2, "np.sum(W * W, axis=1)"),

@@ -1,8 +1,9 @@
 """How strong the checks and the diagnosis are. `make mutants` prints the figures."""
 
+import re
 from collections import Counter
 from contextlib import closing
-from itertools import combinations
+from itertools import combinations, product
 
 from autograder.catalogue import Reference
 from autograder.course import BUNDLED, Course
@@ -15,6 +16,8 @@ from tests.oracle import is_right
 from tests.second_mistakes import FORMS
 
 SOLUTIONS = [Reference(REFERENCE), Reference(SECOND)]
+# In a helper these show in the caller as a crash, or not at all.
+ONLY_THE_HELPERS = {"wrong-shape", "layout-transposed", "shape-assumed", "mutates-input"}
 
 
 def graded(grader, name, source):
@@ -35,10 +38,17 @@ def edited(name, *forms):
 
 def known_mistakes(plan):
     """(mistake, function, source): every form in the catalogue, then every second form."""
-    for mistake, form in plan.forms:
-        for name in plan.guides:
-            if form.fits(name, plan.reference.functions[name]):
-                yield mistake, name, plan.reference.source(plan.reference.edited([form], [name]))
+    reference = plan.reference
+    occurs = {(form[0], name) for form in FORMS for name in form[1]}
+    for (mistake, form), name in product(plan.forms, plan.guides):
+        helpers = [h for h in reference.reach[name][1:] if form.fits(h, reference.functions[h])]
+        if form.fits(name, reference.functions[name]):
+            yield mistake, name, reference.source(reference.edited([form], [name]))
+        elif helpers and (mistake, name) in occurs and mistake not in ONLY_THE_HELPERS:
+            # In a private copy of the helper, the mistake is this function's own.
+            code = "\n".join(reference.edited([form], [name, *helpers]).values())
+            code = re.sub(rf"\b({'|'.join(helpers)})\b", r"my_\1", code)
+            yield mistake, name, reference.source({name: code})
     for form in FORMS:
         for name in form[1]:
             yield form[0], name, SOLUTIONS[1].source({name: edited(name, form)})

@@ -34,11 +34,10 @@ def test_each_leaves_some_credit_unless_the_answer_is_constant(known):
     assert {case for case in nothing if case[0] != "returns-none"} == {("l1-no-abs", "l1_gradient")}
 
 
-def test_each_is_tried_in_at_least_two_forms(grader, known):
-    tried = Counter(mistake for mistake, *_ in known)
-    catalogue = grader.plan.guides["hinge_loss"].advice
-    assert [mistake for mistake in catalogue if tried[mistake] < 2] == []
-    assert {form[0] for form in FORMS} == catalogue.keys()
+def test_each_is_tried_in_at_least_two_forms_in_each_function(grader, known):
+    tried = Counter((mistake, name) for mistake, name, *_ in known)
+    assert [case for case, count in tried.items() if count < 2] == []
+    assert {form[0] for form in FORMS} == grader.plan.guides["hinge_loss"].advice.keys()
 
 
 def test_pasted_examples_give_the_printed_values(known):
