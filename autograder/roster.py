@@ -86,7 +86,7 @@ def read_people(path: Path) -> tuple[list[str], list[tuple[int, list[str], dict[
         ids = [
             part.strip().lstrip("#'") for text in cells.pop("id", []) for part in text.split(";")
         ]
-        if ids := [text for text in ids if text]:
+        if ids := [text for text in ids if heading(text)]:
             people.append((line, ids, {field: " ".join(cells[field]) for field in cells}))
         elif cells.keys() - {""} and heading(row[0]) != "pointspossible":
             raise UserError(f"{path}, line {line}: there is no id. Add one, or delete the row.")

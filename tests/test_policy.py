@@ -177,6 +177,7 @@ def test_a_moodle_worksheet_gives_times_and_emails(load, tmp_path):
     "text",
     [
         "\ufeffStudent ID;New Due Date;Point change\r\n0077;13.03.2027;2,5\r\n;;\r\n",
+        "```\nid,due,adjustment\n77,2027-03-13,2.5\n```",
         "Extensions, spring\n\nid\tdue\tadjustment\t\n77.0\t3/13/2027\t+2.5 points\t\n",
         'sep=,\nADJUSTMENT, DUE, ID, Approved by\n2.5, "March 13, 2027", 77, me',
     ],
@@ -228,3 +229,7 @@ def test_a_day_in_a_workbook_means_its_end(load, tmp_path):
 def test_a_doubtful_sheet_is_refused(load, sheet, text, message):
     with pytest.raises(UserError, match=message):
         load(**{sheet: text})
+
+
+def test_a_line_of_punctuation_is_not_a_student(load):
+    assert len(load(roster=f"```\n{ROSTER}---\n```").missing([])) == 3
