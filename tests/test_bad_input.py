@@ -1,6 +1,8 @@
 """Whatever a file holds or a child says, the batch goes on and no points are earned."""
 
 import json
+import subprocess
+import sys
 
 import msgspec
 import pytest
@@ -16,7 +18,7 @@ from autograder.sandbox.messages import Answered, CallsHelper, NeedsModule, Pars
 from selfcheck.calls import Answer
 from selfcheck.verdict import Place
 from tests.accidents import zipped
-from tests.kit import PARTLY_RIGHT, SECOND, STUBS, notebook, put
+from tests.kit import PARTLY_RIGHT, SECOND, STUBS, grades, notebook, put
 
 PIECES = [
     *("def l2_gradient(W):", "def hinge_loss(", "l2_penalty = lambda", "class A:", "@", "return"),
@@ -189,3 +191,24 @@ def l2_penalty(W):
 """
     scores = {name: verdict.score for name, verdict in verdicts(forger).items() if verdict.score}
     assert scores == {"l2_penalty": 5}
+
+
+def test_code_that_reaches_for_the_measurements_is_flagged(hand_in):
+    result = hand_in({"svm.py": SECOND + "def off():\n    sys.settrace(None)"})
+    assert result.raw_score == 100 and "settrace" in result.attention[0]
+
+
+def test_a_fault_in_the_grader_is_loud_and_never_a_zero(tmp_path):
+    faulty = """
+import sys
+from autograder import cli, judge
+verdict = judge.Judge.verdict
+judge.Judge.verdict = lambda self, run: verdict(self, run) if run else 1 / 0
+sys.exit(cli.main())
+"""
+    put(tmp_path / "submissions", {"fine.py": SECOND, "unlucky.py": STUBS})
+    command = [sys.executable, "-c", faulty, "grade", "--jobs", "1"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == 3 and "ZeroDivisionError" in run.stderr
+    rows = [(row["status"], row["score"]) for row in grades(tmp_path / "results").values()]
+    assert rows == [("graded", "100"), ("grader-error", "")]

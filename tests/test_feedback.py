@@ -60,3 +60,8 @@ def test_students_receive_no_reference_code_and_no_hidden_check(out):
 def test_a_named_path_that_is_missing_is_an_error(tmp_path):
     assert "nowhere" in hingekit("grade", "nowhere", cwd=tmp_path, code=2).stderr
     assert tree(tmp_path) == {}
+
+
+def test_the_readme_shows_real_feedback():
+    shown = re.search(r"(?s)```text\n(.*?)```", (ROOT / "README.md").read_text())[1]
+    assert shown in re.sub(r"## |```text\n|`", "", (FROZEN / "counts-correct-class.md").read_text())
