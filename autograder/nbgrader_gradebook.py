@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import UTC
 from pathlib import Path
 from typing import Any
+from warnings import catch_warnings
 
 from nbgrader.api import Gradebook, MissingEntry
 
@@ -39,7 +40,8 @@ class NbgraderGradebook:
         """Manual scores, comments and extra credit stay as they are."""
         for result in results:
             check_points(result, self.points)
-        with self._open() as book:
+        # nbgrader's own way of adding a submission draws harmless warnings from SQLAlchemy.
+        with self._open() as book, catch_warnings(action="ignore"):
             known = {entry.student.id for entry in book.assignment_submissions(self.name)}
             for result in results:
                 if result.score is not None or result.student in known:
@@ -69,8 +71,9 @@ class NbgraderGradebook:
         source, files = None, {}
         with suppress(OSError, ValueError):  # the work came from an LMS, or in a zip
             source = read_source(result.file, (submitted / result.file).read_bytes())
-        with suppress(OSError):  # nbgrader needs it to return feedback
-            files[TIMESTAMP] = (submitted / TIMESTAMP).read_bytes()
+        for name in (TIMESTAMP, "submission_secret.txt"):  # nbgrader returns feedback by these
+            with suppress(OSError):
+                files[name] = (submitted / name).read_bytes()
         files[self.released.name] = graded_notebook(self.released, result, source).encode()
         autograded = self._folder(self.directory.autograded_directory, result)
         autograded.mkdir(parents=True, exist_ok=True)

@@ -6,6 +6,7 @@ This file imports nothing of hingekit's, since nbgrader may live in another envi
 """
 
 import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,7 @@ def configure(config: Any, assignment: str, released: str, command: list[str]) -
         run = subprocess.run([*command, *paths], capture_output=True, encoding="utf-8")
         if run.returncode:  # nbgrader then gives no score, lists the student, and goes on
             raise RuntimeError(f"hingekit gave no score: {run.stderr}")
+        sys.stderr.write(run.stderr)  # whatever staff should look at
         return nbformat.reads(run.stdout, 4), resources
 
     def never_executing(stage: Any) -> Any:

@@ -88,6 +88,8 @@ def main(settings_file: str, released: str, submitted: str) -> None:
         raise UserError(result.reason)
     roles = _roles(json.loads(Path(released).read_bytes()))
     check_points(result, {name: role["points"] for name, role in roles.items() if role["grade"]})
+    for flag in result.flags:
+        print(for_log(f"hingekit: {flag}"), file=sys.stderr)
     print(graded_notebook(Path(released), result, source))
 
 

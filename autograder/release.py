@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 import sys
 import tempfile
 import zlib
@@ -26,7 +27,7 @@ from autograder.release_checks import check_leaks, check_markers, check_scores
 from autograder.settings import Limits
 from selfcheck import guide
 
-LISTING = "package.txt"
+LISTING, RECORDED = "package.txt", "checks/recorded.json"
 Files = dict[str, bytes]
 
 
@@ -41,16 +42,25 @@ def build(course: Course, limits: Limits) -> tuple[Files, Files]:
         f"{course.name}.py": _stubs(course),
         notebook: nbformat.writes(source_notebook(course)).encode(),
     }
+    _name_left_out(course, source)
     package = _generate_assignment(course.name, source)
     check_leaks(course, package)
-    recorded = {"checks/recorded.json": guide.dumps(plan_for(course).guides).encode()}
+    recorded = {RECORDED: guide.dumps(plan_for(course).guides).encode()}
     check_leaks(course, recorded)
     check_scores(course, limits, package, solved_notebook=source[notebook])
-    source, package = source | recorded, package | recorded
+    return source | recorded, package | recorded
+
+
+def _name_left_out(course: Course, shipped: Files) -> None:
     for file in in_folder(course.assignment):
-        if file.name and file.path not in package and not file.path.startswith("venv/"):
-            print(f"Left out {file.path}: solutions/{LISTING} does not list it.", file=sys.stderr)
-    return source, package
+        if file.path in {*shipped, RECORDED} or not file.name or file.path.startswith("venv/"):
+            continue
+        why = f"solutions/{LISTING} does not list it."
+        module = re.escape(file.name.removesuffix(".py"))
+        imported = rf'(?m)^ *"?(import {module}|from {module} import)\b'  # in a notebook, quoted
+        if file.name.endswith(".py") and re.search(imported.encode(), b"\n".join(shipped.values())):
+            raise UserError(f"The package imports {file.path}, but {why}")
+        print(f"Left out {file.path}: {why}", file=sys.stderr)
 
 
 def _listed_files(course: Course) -> Files:

@@ -18,7 +18,7 @@ from autograder.course import Course
 from autograder.nbgrader_course import course_directory, install
 from autograder.nbgrader_gradebook import NbgraderGradebook
 from autograder.settings import Limits
-from tests.kit import PARTLY_RIGHT, REFERENCE, ROOT, grades, hingekit, notebook, put, tree
+from tests.kit import PARTLY_RIGHT, REFERENCE, ROOT, grades, hingekit, notebook, put, result, tree
 from tests.student import filled_in, package
 
 CONFIG = """\
@@ -120,6 +120,7 @@ def test_autograde_gives_our_scores_and_runs_nothing_unconfined(collected, cours
     put(course, {"submitted/empty/svm/svm.ipynb": notebook("x = 1")})
     log = nbgrader("autograde", "svm", cwd=course, code=1)
     assert "for student 'empty'" in log
+    assert log.count("hingekit: No function is started") == 1
     assert "No svm.py or svm.ipynb was found" in log
     assert exported(course) == SCORES | {"empty": 0}
     assert not (collected.parent / "ran-unconfined").exists()
@@ -133,8 +134,7 @@ def test_autograde_gives_our_scores_and_runs_nothing_unconfined(collected, cours
                 assert grade.score == float(ours[student][grade.name.removeprefix("check_")])
                 assert not grade.needs_manual_grade
 
-    nbgrader("generate_feedback", "svm", cwd=course)
-    assert "1 / 5" in (course / "feedback/partly/svm/svm.html").read_text()
+    assert "1 / 5" in (course / "autograded/partly/svm/svm.ipynb").read_text()
     assert "id=bold" not in (course / "autograded/messy/svm/svm.ipynb").read_text()
     assert (course / "autograded/in-file/svm/svm.py").read_text() == PARTLY_RIGHT
 
@@ -165,7 +165,11 @@ def test_autograde_without_the_hook_gives_no_score(course):
 
 def test_grade_fills_the_gradebook_and_keeps_manual_scores(course, tmp_path):
     grade = ["grade", course / "submitted", "--out", tmp_path / "out", "--nbgrader", course]
-    hingekit(*grade)
+    assert hingekit(*grade).stderr == ""
+    assert result(tmp_path / "out", "right")["flags"] == []  # our own cells must raise none
+    nbgrader("generate_feedback", "svm", "--student", "partly", cwd=course)
+    assert "1 / 5" in (course / "feedback/partly/svm/svm.html").read_text()
+    nbgrader("release_feedback", "svm", cwd=course)
     formgrader = NbGraderAPI(course_directory(course))
     assert formgrader.get_autograded_students("svm") == set(SCORES)
     assert {row["student"]: row["score"] for row in formgrader.get_submissions("svm")} == SCORES
@@ -190,9 +194,9 @@ def test_grade_fills_the_gradebook_and_keeps_manual_scores(course, tmp_path):
 def test_other_points_in_nbgrader_are_an_error(course, grader):
     with gradebook(course) as book:
         book.update_or_create_grade_cell("check_hinge_loss", "svm", "svm", max_score=12)
-    result, _ = grader.grade(one_student(course / "submitted/right").submissions[0])
+    graded, _ = grader.grade(one_student(course / "submitted/right").submissions[0])
     with pytest.raises(UserError, match=r"not those of rubric\.toml"):
-        NbgraderGradebook(course, "svm").write([result])
+        NbgraderGradebook(course, "svm").write([graded])
     with gradebook(course) as book:
         assert book.assignment_submissions("svm") == []
 

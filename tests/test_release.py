@@ -112,6 +112,8 @@ REFUSALS = {
         "def l1",
         "does not define the exercise l1_penalty",
     ),
+    "unlisted module": ("solutions/package.txt", "figures.py", "", "imports figures.py, but"),
+    "unlisted helper": ("solutions/package.txt", "checks/strategies.py", "", "imports checks/str"),
     "other answers in a module": ("assignment/figures.py", "", SECOND, "figures.py would"),
     "solved notebook under 100": (
         "solutions/handout.md",

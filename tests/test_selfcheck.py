@@ -138,7 +138,7 @@ def test_on_colab_the_first_cell_asks_for_the_zip(tmp_path, python):
     archive = zipped({f"svm/{name}": data for name, data in PACKAGE.items()})
     put(tmp_path, {"google/colab.py": colab, "pip.py": "", "svm (1).zip": archive})
     solve = "def l2_gradient(W): return 2 * W"
-    text = notebook("import google.colab", SET_UP, solve, "check('l2_gradient')")
+    text = notebook(SET_UP, solve, "check('l2_gradient')")
     assert printed(executed(text, tmp_path, python)[-1]) == "l2_gradient           ok\n"
 
 
