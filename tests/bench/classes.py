@@ -79,7 +79,17 @@ def _named(name):
 
 @cache
 def _mutants(name):
-    return [(each, code) for each in SOLUTIONS for code in sorted(mutants(each.functions[name]))]
+    """Not those of the `def` line, since a student keeps the stub's."""
+    return [
+        (solution, code)
+        for solution in SOLUTIONS
+        for code in sorted(mutants(solution.functions[name]))
+        if _statements(code) != _statements(solution.functions[name])
+    ]
+
+
+def _statements(code):
+    return list(map(ast.dump, ast.parse(code).body[0].body))
 
 
 def _body(code, draw):
