@@ -50,5 +50,5 @@ lint: .venv/dev ## Run ruff on all code and mypy on the source
 mutants: .venv/dev ## Measure the checks' strength on mechanical mutants and known mistakes
 	$(BIN)/python -m tests.strength
 
-bench: .venv/dev ## Measure speed and memory, beside pytest, nbgrader and Otter
-	$(BIN)/python -m tests.bench
+bench: .venv/dev ## Measure speed and memory, beside pytest, nbgrader and Otter: [FLAGS='batch --seed 7'] [OTTER=path]
+	$(BIN)/python -m tests.bench $(FLAGS)

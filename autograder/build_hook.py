@@ -1,4 +1,4 @@
-"""Puts the course inside the wheel, so that an installed hingekit needs no checkout."""
+"""Puts the course inside the packages, so that an installed hingekit needs no checkout."""
 
 import runpy
 from pathlib import Path
@@ -9,11 +9,11 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 class BundleCourse(BuildHookInterface):  # type: ignore[misc]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        if version != "editable":
-            bundle = runpy.run_path(str(Path(self.root, "autograder", "bundle.py")))
-            names = bundle["files_in"](Path(self.root), bundle["COURSE"] + bundle["PROJECT"])
-            build_data["force_include"] |= {
-                name: f"autograder/bundled/{name}"
-                for name in names
-                if not name.startswith("assignment/selfcheck/")  # a package of its own in the wheel
-            }
+        bundle = runpy.run_path(str(Path(self.root, "autograder", "bundle.py")))
+        files = bundle["files_in"](Path(self.root), bundle["COURSE"] + bundle["PROJECT"])
+        for name, path in files.items():
+            if self.target_name == "sdist":
+                build_data["force_include"][str(path)] = name
+            # In a wheel, selfcheck is a package of its own, and no file can go in twice.
+            elif version != "editable" and not name.startswith("assignment/selfcheck/"):
+                build_data["force_include"][str(path)] = f"autograder/bundled/{name}"

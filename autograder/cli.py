@@ -1,6 +1,7 @@
 """The hingekit command. Each subcommand imports what it needs itself, so that --help is instant."""
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -222,6 +223,8 @@ def main() -> int:
     options = parser().parse_args()
     if sys.platform == "win32":
         sys.exit("hingekit needs Linux or macOS. On Windows, run it in WSL2.")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # we run one process per core, on tiny arrays
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

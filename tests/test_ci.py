@@ -213,6 +213,12 @@ def test_exit_codes_tell_a_low_score_from_a_failure(tmp_path):
     assert "Not graded" in (tmp_path / "new/summary.md").read_text()
 
 
+def test_a_log_that_is_not_utf8_does_not_fail_the_run(tmp_path):
+    put(tmp_path, {"민준.py": STUBS})
+    log = hingekit("grade", "민준.py", cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert "\\ubbfc" in log.stdout
+
+
 def test_a_huge_class_still_fits_in_a_summary():
     flagged = {"status": "graded", "max_score": 100, "score": 1, "flags": ["<" * 500]}
     summary = ci.summary([Result(student=str(n), **flagged) for n in range(1000)], [])

@@ -52,8 +52,9 @@ def root(tmp_path_factory):
             Path(upload.extract(entry, root / "source")).chmod(entry.external_attr >> 16)
     shutil.copy(root / "source/run_autograder", root)
 
-    pyenv = os.pathsep.join(map(str, Path.home().glob(".pyenv/versions/3.10*/bin")))
-    path = f"{pyenv}:{os.environ['PATH']}"
+    pyenv = (Path.home() / ".pyenv/versions", Path(sys.base_prefix).parent)
+    found = [str(folder) for versions in pyenv for folder in versions.glob("3.10*/bin")]
+    path = ":".join([*found, os.environ["PATH"]])
     old = run(UV, "python", "find", "--system", "3.10", cwd=top, code=None, PATH=path).stdout
     (image := top / "bin").mkdir()
     (image / "python3").symlink_to(needs(old.strip(), "Python 3.10"))

@@ -12,6 +12,7 @@ from tests.kit import PARTLY_RIGHT, REFERENCE, ROOT, grades, hingekit, put, tree
 from tests.machines import HUNTER, UV, commit, run
 
 LITTER = [
+    "assignment/litter-env/pyvenv.cfg",
     "assignment/.venv/litter.py",
     "assignment/.ipynb_checkpoints/litter.ipynb",
     "assignment/.hypothesis/litter",
@@ -46,6 +47,7 @@ def test_the_packages_hold_the_dot_files_and_no_litter(built):
     with tarfile.open(sdist) as archive, zipfile.ZipFile(wheel) as zipped:
         names = zipped.namelist()
         assert not [name for name in archive.getnames() + names if "litter" in name]
+        assert len(archive.getnames()) == len(set(archive.getnames()))
     assert {f"autograder/bundled/assignment/{name}" for name in CI_FILES} < set(names)
     assert (built / "from-sdist" / wheel.name).read_bytes() == wheel.read_bytes()
 
