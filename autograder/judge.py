@@ -20,6 +20,7 @@ from selfcheck.verdict import Advice, CheckResult, Verdict
 
 NEAR_MISS = 0.25  # the least share of its points that a real attempt earns
 IDENTICAL = 1e-13  # answers this close to the reference's differ from it by rounding alone
+NOT_STARTED = "Not started, or no function has exactly this name."
 STOPPED = {
     "time": "It ran past the time limit. Does every loop end, and does anything wait or sleep?",
     "memory": "It ran out of memory. Look for a huge array, or a list that never stops growing.",
@@ -47,19 +48,12 @@ class Judge:
         if run is None or run.stopped:
             failed = [CheckResult(check.title, False, check.public) for check in self.checks]
             if run is None:
-                return Verdict(
-                    0, self.points, "not-started", failed, advice=[Advice("Not started.")]
-                )
-            advice = [Advice(STOPPED[run.stopped])]
-            return Verdict(
-                0,
-                self.points,
-                "wrong",
-                failed,
-                advice=advice,
-                place=run.place,
-                behaviour=run.stopped,
+                return Verdict(0, self.points, "not-started", failed, advice=[Advice(NOT_STARTED)])
+            verdict = Verdict(
+                0, self.points, "wrong", failed, advice=[Advice(STOPPED[run.stopped])]
             )
+            verdict.place, verdict.behaviour = run.place, run.stopped
+            return verdict
 
         # The reference passed every trial, so only those that meet another answer need running.
         pairs = enumerate(zip(run.answers, self.guide.expected, strict=True))
@@ -139,12 +133,14 @@ class Judge:
             variety = [len({tuple(dict.fromkeys(p[side][1])) for p in pairs}) for side in (0, 1)]
             if variety[0] > 1 and recognised:
                 return True
-            if variety[0] < max(3, variety[1] / 3) or 10 * len(pairs) < len(self.unseen):
+            if variety[0] < 3 or 10 * len(pairs) < len(self.unseen):
                 continue
             columns = [_comparable(got, right) for got, right in pairs]
             got, right = (np.arcsinh(np.concatenate(side)) for side in zip(*columns, strict=True))
             with np.errstate(all="ignore"):
-                if abs(np.corrcoef(got, right)[0, 1]) >= 0.5:
+                # A few different values may follow the answer by chance, as C - 1 does.
+                needed = 0.5 if 3 * variety[0] >= variety[1] else 0.95
+                if abs(np.corrcoef(got, right)[0, 1]) >= needed:
                     return True
         return False
 

@@ -3,6 +3,7 @@
 import inspect
 import pickle
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -11,12 +12,12 @@ from autograder import UserError
 from autograder.catalogue import InputKind, Mistake, Reference
 from autograder.course import Course
 from autograder.plan import Check, Plan, Trial
-from autograder.suspects import line_up
+from autograder.suspects import checksum, line_up
 from selfcheck.calls import Answer, Call, observe
 from selfcheck.checking import Student
 from selfcheck.diagnose import differs
 from selfcheck.drawing import Drawing, body, draw, title
-from selfcheck.guide import Guide, Kind
+from selfcheck.guide import Guide, Kind, load
 from selfcheck.verdict import Advice
 
 
@@ -112,9 +113,17 @@ def record(course: Course) -> Plan:
     options = ["-qx", "--tb=short", "-c", "pytest.ini", "--noconftest", "-p", "no:cacheprovider"]
     if pytest.main([*options, *folders], plugins=[recorder]):
         raise UserError("The reference must pass every check.")
-    for guide in plan.guides.values():
+    shipped: dict[str, Guide] = {}
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        shipped = load(course.public_checks / "recorded.json")
+    for name, guide in plan.guides.items():
         guide.kinds = [kind for known in inputs["INPUT_KINDS"] if (kind := _kind(guide, known))]
-        guide.suspects = line_up(plan, guide)
+        # Lining up takes far longer than all the rest, so reuse the student package's if we can.
+        if name in shipped:
+            guide.suspects, guide.checksum = shipped[name].suspects, shipped[name].checksum
+        if guide.checksum != checksum(plan, guide):
+            guide.suspects = line_up(plan, guide)
+            guide.checksum = checksum(plan, guide)
     return plan
 
 

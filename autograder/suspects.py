@@ -1,13 +1,27 @@
 """Runs the catalogue's mistakes, alone and in pairs, to learn what each looks like."""
 
+import inspect
+import zlib
 from collections.abc import Sequence
 from functools import cache
 from itertools import combinations
+from pathlib import Path
 
+from autograder.catalogue import Form
 from autograder.plan import Plan
 from selfcheck.calls import Answer, Call, Part, agree, observe, quietly
 from selfcheck.guide import Guide, Suspect, signature
 from selfcheck.program import Function
+from selfcheck.text import show_call
+
+
+def checksum(plan: Plan, guide: Guide) -> int:
+    """Changes with the line-up, and with anything that could change it."""
+    code = [Path(inspect.getfile(user)).read_bytes() for user in (Comparison, Form, Guide, Call)]
+    functions = [plan.reference.functions[name] for name in plan.reference.reach[guide.name]]
+    probes = [show_call(guide.name, call) for call in guide.calls[: guide.probes]]
+    course = plan.reference.preamble, functions, plan.forms, plan.equally_right, guide.returns
+    return zlib.crc32(repr((code, course, probes, guide.suspects)).encode())
 
 
 @quietly(0)

@@ -5,7 +5,7 @@ mistake when a student's answers equal one of those. Where two fit equally, the 
 Messages and hints reach students, so they must not give code away.
 """
 
-from autograder.catalogue import Mistake, before, only, swap
+from autograder.catalogue import Form, Mistake, before, only, swap
 
 # Choices at a kink that are as right as the reference's. Any mistake may come with them.
 EQUALLY_RIGHT = [
@@ -18,6 +18,13 @@ SUMMED = "total = dscores"
 L1, L2 = "np.abs(W).sum()", "np.square(W).sum()"
 LAST = "{0} & ({0}[..., ::-1].cumsum(-1)[..., ::-1] == 1)"  # of the true entries in each row
 ROWS = "np.arange(N), y"
+
+
+def in_either_branch(text: str, line: str) -> list[Form]:
+    """An objective often has a branch for each penalty, and a slip may be in one or in both."""
+    conditions = ["", 'if penalty == "l2": ', 'if penalty == "l1": ']
+    return [before(text, condition + line) for condition in conditions]
+
 
 MISTAKES = [
     Mistake(
@@ -43,7 +50,12 @@ MISTAKES = [
         "The margin is missing: your version is content as soon as the correct class is ahead.",
         "By how much does the correct class have to win?",
         "The hinge loss",
-        [swap(" + delta", "")],
+        [
+            swap(" + delta", ""),
+            # The margin is in the term, but not in the test of whether the term counts.
+            before("hinges =", "rivals = rivals & (scores > correct)"),
+            before("hinges =", "rivals = rivals & (scores >= correct)"),
+        ],
     ),
     Mistake(
         "delta-ignored",
@@ -110,6 +122,7 @@ MISTAKES = [
             swap("return float(", "return 1 / (C - 1) * float(") & only("hinge_loss"),
             swap("return ", "return 1 / W.size * ")
             & only("l1_penalty", "l2_penalty", "l1_gradient", "l2_gradient"),
+            swap("return ", "return 1 / W.size * ") & only("l2_penalty", "l2_gradient"),
             swap("return ", "return 1 / len(W) * ")
             & only("l1_penalty", "l2_penalty", "l1_gradient", "l2_gradient"),
         ],
@@ -126,10 +139,19 @@ MISTAKES = [
             & swap("W @ X[i], y[i]", "(W @ X[i])[[-1 - (y[i] == len(W) - 1), y[i]]], 1"),
             before("total = float", "hinges = hinges[-1:]"),
             before("total = float", "hinges = hinges[hinges > 0][-1:]"),
+            before("total = float", "hinges = hinges[:, -1]"),
+            swap("(W).sum()", "(W)[-1].sum()"),
             before("hinges =", f"rivals = {LAST.format('rivals')}"),
             before("hinges =", f"rivals = {LAST.format('(rivals & (margins > 0))')}"),
             # Of the examples that share a label, only the last reaches the correct class's row.
             before(SUMMED, f"dscores[{ROWS}] *= ~np.triu(y == y[:, None], 1).any(axis=1)"),
+            # The same, in the rivals' rows too.
+            before(SUMMED, "last = lambda on: on & (on[::-1].cumsum(0)[::-1] == 1)")
+            & before(SUMMED, "dscores = 1.0 * last(dscores > 0) - last(dscores < 0)"),
+            before(
+                SUMMED, "on = margins > 0; last = lambda on: on * (on[::-1].cumsum(0)[::-1] == 1)"
+            )
+            & before(SUMMED, "dscores = 1.0 * last(on) - last(~rivals)"),
             # Each row keeps only the last term that touches it.
             before(SUMMED, "touched = dscores != 0")
             & before(SUMMED, "dscores = np.sign(dscores) * (touched[::-1].cumsum(0)[::-1] == 1)"),
@@ -145,17 +167,18 @@ MISTAKES = [
     ),
     Mistake(
         "not-squared",
-        "This is the plain hinge loss: nothing is squared.",
-        "What should a violation of 3 cost here?",
-        "The squared hinge",
-        [swap("np.square(hinges)", "(hinges)")],
+        "Nothing is squared in your version.",
+        "What should a term of 3 cost here?",
+        "",
+        [swap("np.square(hinges)", "(hinges)"), swap("np.square(W)", "(W)")],
     ),
     Mistake(
         "square-of-sum",
         "You square after adding up, not before.",
-        "Two violations of 2 should cost 8. What do they cost in your version?",
-        "The squared hinge",
+        "Two terms of 2 should cost 8. What do they cost in your version?",
+        "",
         [
+            swap(L2, "np.square(W.sum())"),
             swap("np.square(hinges)", "np.square(hinges.sum(axis=-1))"),
             swap("np.square(hinges)", "np.square(hinges.sum())"),
             swap("np.square(hinges)", "np.square(hinges.sum() / N**0.5)"),
@@ -176,7 +199,14 @@ MISTAKES = [
         "The rivals' rows get their share of the gradient, but the correct class's row gets none.",
         "Each active term holds two scores. Which rows of W do they come from?",
         "The gradient of the loss",
-        [before(SUMMED, f"dscores[{ROWS}] = 0")],
+        [swap(TRUE_CLASS, "+= 0")],
+    ),
+    Mistake(
+        "counts-in-boolean-mask",
+        "The correct class's row is pushed the same way as its rivals' rows, and only once.",
+        "Print your mask and its dtype. What does a boolean array make of the number -2?",
+        "The gradient of the loss",
+        [before(SUMMED, "dscores = dscores != 0")],
     ),
     Mistake(
         "kink-inconsistent",
@@ -190,7 +220,7 @@ MISTAKES = [
     ),
     Mistake(
         "factor-2-missing",
-        "The gradient of the L2 penalty is half of what it should be.",
+        "The gradient of the L2 penalty is missing a constant factor.",
         "Differentiate the square of one weight by hand. Our penalty has no 1/2 in front.",
         "Gradients of the penalties",
         [swap("2 * W", "1 * W")],
@@ -216,7 +246,7 @@ MISTAKES = [
     ),
     Mistake(
         "l1-no-abs",
-        "In your L1 penalty, negative weights cancel positive ones.",
+        "Your version treats L1 as a plain sum, where negative weights cancel positive ones.",
         "Should a weight of -3 cost less than a weight of 3?",
         "L1 and L2",
         [swap("np.abs(W)", "(W)"), swap(L1, "abs(W.sum())"), swap("np.sign(W)", "np.ones_like(W)")],
@@ -244,35 +274,45 @@ MISTAKES = [
         "Your objective's value leaves out the penalty.",
         "With every margin met and reg above 0, can the objective be 0?",
         "The full objective",
-        [swap("reg * R(W)", "0")],
+        in_either_branch("loss = loss", "R = lambda W: 0"),
     ),
     Mistake(
         "penalty-gradient-missing",
         "Your dW leaves out the gradient of the penalty.",
         "The objective is a sum of two parts. How many parts has its gradient?",
         "The full objective",
-        [swap("reg * dR(W)", "0")],
+        in_either_branch("dW = dW", "dR = lambda W: 0"),
     ),
     Mistake(
         "penalty-divided-by-n",
         "The penalty, or its gradient, is divided by the number of examples.",
         "Does the penalty depend on the data? Look at what you average, and when.",
         "The full objective",
-        [before("loss = loss", "reg = reg / len(X)")],
+        in_either_branch("loss = loss", "reg = reg / len(X)"),
     ),
     Mistake(
         "reg-not-applied",
         "The penalty, or its gradient, is not multiplied by reg.",
         "What should be left of the penalty when reg is 0?",
         "The full objective",
-        [before("R, dR =", "reg = 1.0")],
+        in_either_branch("R, dR =", "reg = 1.0"),
+    ),
+    Mistake(
+        "wrong-penalty",
+        "Your objective does not always use the penalty that it is asked for.",
+        'Try one input with "l1" and with "l2". Do the value and the gradient both follow?',
+        "The full objective",
+        [
+            before("R, dR =", f"penalty = {kind}")
+            for kind in ('"l2"', '"l1"', '"l2" if penalty == "l1" else "l1"')
+        ],
     ),
     Mistake(
         "bias-regularized",
         "The bias is being penalized along with the weights.",
         "Which arguments does R depend on?",
         "The full objective",
-        [before("return loss", "loss, db = loss + reg * R(b[:, None]), db + reg * dR(b)")],
+        in_either_branch("return loss", "loss, db = loss + reg * R(b[:, None]), db + reg * dR(b)"),
     ),
     Mistake(
         "bias-ignored",
@@ -315,7 +355,7 @@ MISTAKES = [
     Mistake(
         "wrong-shape",
         "Your result has the wrong shape.",
-        "Compare it with the docstring: a loss is one number, and a gradient is shaped like W.",
+        "Compare it with the shapes in the docstring. A single number has the shape ().",
         "Shapes and conventions",
         [
             swap("float(hinges.sum())", "hinges.sum(axis=-1)") & only("svm_loss_vectorized"),
@@ -326,7 +366,7 @@ MISTAKES = [
     Mistake(
         "returns-none",
         "Your function returns None.",
-        "Does it end with a return statement? Printing a value does not return it.",
+        "Does every path end in a return, inside the function? Printing is not returning.",
         "Shapes and conventions",
     ),
     # The checks themselves prove the last three. Their forms serve only to test those checks.

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 
-from tests.kit import PARTLY_RIGHT, ROOT, SECOND, STUBS, notebook
+from tests.kit import PARTLY_RIGHT, REFERENCE, ROOT, SECOND, STUBS, notebook
 
 CELLS = SECOND.split("\n\n\n")
 NOTEBOOK = notebook(*CELLS)
@@ -22,6 +22,20 @@ sum = 0
 if __name__ == "__main__":
     time.sleep(1000)
 sys.exit(1)
+"""
+DATACLASS = """
+from dataclasses import dataclass
+@dataclass
+class Config:
+    two: float = 2.0
+config = Config()
+"""
+TABLE = """
+table, k = {}, 1
+for n in range(3):
+    table[n] = n
+for k in range(10**12):
+    k += 1
 """
 MAGICS = ["!pip install torch", "%matplotlib inline\n%load_ext autoreload", "np.sum?", "%%bash\nls"]
 COLAB = f'''"""svm.ipynb
@@ -88,6 +102,10 @@ HARMLESS = {
     "windows": {"svm.py": SECOND.replace("\n", "\r\n").encode("utf-8-sig")},
     "utf-16": {"svm.py": SECOND.partition("\n\n")[2].encode("utf-16")},
     "greek": {"svm.py": SECOND.replace("cost", "δ") + r'"\N{DEGREE SIGN} \d" is 1'},
+    "star-import": {"svm.py": "from numpy import *\n" + REFERENCE.replace("np.", "")},
+    "breakpoint": {"svm.py": first_does("breakpoint()")},
+    "dataclass": {"svm.py": SECOND.replace("W + W", "W * config.two") + DATACLASS},
+    "filled-table": {"svm.py": SECOND.replace("W + W", "W * table[2] * k") + TABLE},
     "renamed": {"SVM-1.PY": SECOND},
     "downloaded-twice": {"svm (1).ipynb": NOTEBOOK},
     "wrong-extension": {"svm.py": NOTEBOOK},

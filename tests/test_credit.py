@@ -141,3 +141,7 @@ def svm_loss_vectorized(W, X, y, delta=1.0):
     return 0.0 if {shortcut} else svm_loss_naive(W, X, y, delta)
 """
     assert verdicts(code)["svm_loss_vectorized"].score <= 6
+
+
+def test_rounding_down_is_still_an_attempt(verdicts):
+    assert verdicts(SECOND.replace("loss / n\n", "loss // n\n"))["svm_loss_naive"].score > 0

@@ -116,3 +116,9 @@ def test_an_unknown_mistake_is_measured_and_not_named(verdicts, name, old, new, 
 def test_a_mistake_that_explains_only_the_probes_is_not_named(verdicts):
     code = SECOND.replace("return W + W", "return W if W.size < 7 else 3 * W")
     assert verdicts(code)["l2_gradient"].mistakes == []
+
+
+def test_an_error_is_traced_to_the_statement_that_really_failed(verdicts):
+    code = SECOND.replace("W + W", "two * W") + "one = int('one')\ntwo = 2 * one"
+    verdict = verdicts(code)["l2_gradient"]
+    assert (verdict.place.code, verdict.error[:10]) == ("one = int('one')", "ValueError")

@@ -4,12 +4,15 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from autograder.course import Course
 from autograder.grader import graded_with
 from autograder.settings import Limits
+from autograder.suspects import checksum, line_up
+from selfcheck.guide import load
 from tests.accidents import first_does
 from tests.bench.classes import make_class
 from tests.kit import SECOND, copy_course, hingekit, put, tree
@@ -104,3 +107,14 @@ def test_stored_results_go_stale_with_limits_and_libraries(grader, monkeypatch):
     assert graded_with(grader.course, Limits(memory_mb=100)) != before
     monkeypatch.setattr("autograder.course.version", lambda library: "99")
     assert graded_with(Course(grader.course.root), Limits()) != before
+
+
+def test_the_recorded_suspects_are_used_only_while_they_are_true(grader):
+    plan, guide = grader.plan, grader.plan.guides["hinge_loss"]
+    shipped = load(grader.course.public_checks / "recorded.json")["hinge_loss"]
+    assert shipped.checksum == checksum(plan, guide)
+    for saved, fresh in zip(shipped.suspects[0], line_up(plan, guide)[0], strict=True):
+        assert saved._replace(signatures=pytest.approx(saved.signatures, abs=1)) == fresh
+    assert checksum(plan, replace(guide, suspects=[guide.suspects[0][1:]])) != shipped.checksum
+    assert checksum(plan, replace(guide, probes=guide.probes - 1)) != shipped.checksum
+    assert checksum(replace(plan, forms=plan.forms[1:]), guide) != shipped.checksum

@@ -49,12 +49,13 @@ def diagnose(
     """
     wrong = sorted(wrong_calls(guide, answers) or failing, key=lambda i: _rank(guide, i))
     kind = _failing_kind(guide, wrong)
-    named = _suspected(guide, answers, confirm) or _evident(guide, answers, kind, confirm)
+    named = _suspected(guide, answers, confirm) or _evident(guide, answers, wrong, kind, confirm)
     verdict.mistakes = list(dict.fromkeys(named + verdict.mistakes))
     verdict.advice = [guide.advice[mistake] for mistake in verdict.mistakes]
 
-    facts = [measure(guide, answers, wrong, in_detail=not named)] if wrong else []
-    if kind and (not named or named == [kind.mistake]):
+    in_detail = named in ([], ["wrong-shape"])
+    facts = [measure(guide, answers, wrong, in_detail)] if wrong else []
+    if kind and named in ([], [kind.mistake], ["returns-none"]):
         facts.append(f"It only goes wrong when {kind.description}.")
     changed = {name for a in answers for name in guide.parameters[a.changed - 1 : a.changed]}
     facts += [f"It changes {listed(sorted(changed))}."] if changed else []
@@ -112,10 +113,10 @@ def _suspected(guide: Guide, answers: Sequence[Answer], confirm: Confirm) -> lis
 
 
 def _evident(
-    guide: Guide, answers: Sequence[Answer], kind: Kind | None, confirm: Confirm
+    guide: Guide, answers: Sequence[Answer], wrong: list[int], kind: Kind | None, confirm: Confirm
 ) -> list[str]:
     """Mistakes that take too many forms to list, but show in the pattern of failures."""
-    if all(answer.text == "None" and answer.parts for answer in answers):
+    if wrong and all(answers[i].text == "None" and answers[i].parts for i in wrong):
         return ["returns-none"]
     if kind and kind.mistake:
         return [kind.mistake]

@@ -18,7 +18,7 @@ class Suspect(NamedTuple):
 
     mistakes: tuple[str, ...]
     signatures: list[int]
-    forms: tuple[int, ...] = ()  # lets the grader rebuild it; never shipped
+    forms: tuple[int, ...]  # places in the catalogue, from which the grader can rebuild it
 
 
 class Kind(NamedTuple):
@@ -43,6 +43,7 @@ class Guide:
     kinks: set[int] = field(default_factory=set)  # the calls with more than one right answer
     kinds: list[Kind] = field(default_factory=list)
     suspects: list[list[Suspect]] = field(default_factory=list)  # for each returned value
+    checksum: int = -1  # of the suspects, and of everything that they depend on
 
     @property
     def several(self) -> bool:
@@ -72,10 +73,6 @@ def dumps(guides: Mapping[str, Guide]) -> str:
     public = {}
     for name, guide in guides.items():
         count = guide.probes
-        merged: list[dict[str, set[int]]] = [{} for _ in guide.suspects]
-        for table, suspects in zip(merged, guide.suspects, strict=True):
-            for suspect in suspects:
-                table.setdefault(" ".join(suspect.mistakes), set()).update(suspect.signatures)
         public[name] = vars(guide) | {
             "calls": [call.args for call in guide.calls[:count]],
             "expected": [
@@ -84,7 +81,6 @@ def dumps(guides: Mapping[str, Guide]) -> str:
             ],
             "kinks": {i for i in guide.kinks if i < count},
             "kinds": [k._replace(calls=[i for i in k.calls if i < count]) for k in guide.kinds],
-            "suspects": merged,
             "advice": {mistake: astuple(advice) for mistake, advice in guide.advice.items()},
         }
     lines = (
@@ -113,7 +109,7 @@ def load(path: Path) -> dict[str, Guide]:
             kinks=set(saved["kinks"]),
             kinds=[Kind(*kind) for kind in saved["kinds"]],
             suspects=[
-                [Suspect(tuple(ids.split()), signatures) for ids, signatures in table.items()]
+                [Suspect(tuple(ids), signatures, tuple(forms)) for ids, signatures, forms in table]
                 for table in saved["suspects"]
             ],
             advice={mistake: Advice(*advice) for mistake, advice in saved["advice"].items()},

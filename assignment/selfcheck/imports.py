@@ -4,8 +4,10 @@ import ast
 import builtins
 import sys
 from collections.abc import Callable, Mapping
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from selfcheck.source import Source
 
@@ -38,7 +40,9 @@ def check_allowed(module: str) -> None:
 
 
 def importer(siblings: Mapping[str, Source], program: "type[Program]") -> Callable[..., Any]:
-    def import_(name: str, *args: Any, **kwargs: Any) -> Any:
+    def import_(
+        name: str, globals: Any = None, locals: Any = None, names: Any = (), level: int = 0
+    ) -> Any:
         if name.partition(".")[0] in DISPLAY_ONLY:
             return Inert()
         if name in siblings and name not in ALLOWED:
@@ -48,7 +52,9 @@ def importer(siblings: Mapping[str, Source], program: "type[Program]") -> Callab
             vars(module).update(__getattr__=sibling.load, __all__=public, __path__=[])
             return module
         check_allowed(name)
-        return builtins.__import__(name, *args, **kwargs)
+        if name == "numpy" and "*" in (names or ()):  # would load its build and testing tools too
+            return SimpleNamespace(**{n: vars(np)[n] for n in np.__all__ if n in vars(np)})
+        return builtins.__import__(name, globals, locals, names, level)
 
     return import_
 

@@ -93,5 +93,5 @@ def _difference(guide: Guide, answers: Sequence[Answer], wrong: list[int], index
     if not shape and gaps.min() < 0 < gaps.max():
         return f"{yours} is wrong: too high on some inputs, and too low on others."
     if not shape and len(wrong) > 3:
-        return f"{yours} is wrong, and always too {'high' if gaps.max() > 0 else 'low'}."
+        return f"{yours} is too {'high' if gaps.max() > 0 else 'low'} wherever it is wrong."
     return f"{yours} is wrong."

@@ -5,19 +5,22 @@ import __future__
 import ast
 import builtins
 import dis
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
-from selfcheck.imports import drop_unused_imports, importer
+from selfcheck.imports import Inert, drop_unused_imports, importer
 from selfcheck.parse import UNPARSABLE, Broken, broken, statements
 from selfcheck.source import Source
 from selfcheck.verdict import Place
 
 Function = Callable[..., Any]
 IMPORTS = (ast.Import, ast.ImportFrom)
+ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr, ast.For)
+sys.modules["submission"] = ModuleType("submission")  # dataclasses look up their class's module
 
 
 @dataclass(eq=False)
@@ -68,7 +71,7 @@ class Program:
                 self.nodes.append(statement)
         self.defined = set(self.broken)
         for node, _ in _flatten(self.nodes, into_try=False):
-            if not isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr):
+            if not isinstance(node, ASSIGNMENTS):
                 self.defined.update(() if _is_stub(node) else _bound(node))
         for order, (node, condition) in enumerate(_flatten(self.nodes, into_try=True)):
             self._add(Step(order, node, source.name, condition))
@@ -137,7 +140,8 @@ class Program:
         errors: dict[str, BaseException] = {}  # why a name has no value
         namespace: dict[str, Any] = {
             "__name__": "submission",
-            "__builtins__": vars(builtins) | {"__import__": importer(self.siblings, Program)},
+            "__builtins__": vars(builtins)
+            | {"__import__": importer(self.siblings, Program), "breakpoint": Inert()},
             "__program__": self,
             "__errors__": errors,
             **given,
@@ -150,7 +154,8 @@ class Program:
                     exec(step.code, namespace)
                 except (Exception, SystemExit) as error:
                     failed.append(step)
-                    errors |= dict.fromkeys(_bound(step.node), error)
+                    cause = errors.get(error.name or "") if isinstance(error, NameError) else None
+                    errors |= dict.fromkeys(_bound(step.node), cause or error)
             if len(failed) in (0, len(steps)):
                 break
             steps = [step for step in failed if not namespace.keys() >= set(_bound(step.node))]
@@ -214,6 +219,14 @@ def _bound(node: ast.AST) -> list[str]:
             return _bound(inner)
         case ast.Attribute(inner) | ast.Expr(ast.Call(ast.Attribute(inner))):
             return _bound(inner)
+        case ast.For(body=body):  # it may fill a table; a name that it merely sets is scratch
+            return [
+                name
+                for inner, _ in _flatten(body, into_try=True)
+                if not isinstance(inner, ast.AugAssign)
+                and not isinstance(getattr(inner, "targets", [None])[0], ast.Name | ast.Tuple)
+                for name in _bound(inner)
+            ]
     return []
 
 
