@@ -78,27 +78,28 @@ class Grader:
 
     def verdicts(self, source: Source, siblings: dict[str, Source]) -> dict[str, Verdict]:
         runs = self.sandbox.run(source, siblings, list(self.judges))
-        first = {name: judge.verdict(runs.get(name)) for name, judge in self.judges.items()}
-        verdicts = dict(first)
-        for name in runs:
-            if helpers := self._to_blame(name, runs, first):
-                rerun = self.sandbox.run(source, siblings, [name], helpers)
-                second = self.judges[name].verdict(rerun.get(name))
-                if second.score >= first[name].score:
-                    second.advice.append(_see_helpers(list(helpers), second))
-                    verdicts[name] = second
-        return verdicts
+        return {name: self._verdict(name, runs, source, siblings) for name in self.judges}
 
-    def _to_blame(
-        self, name: str, runs: Mapping[str, Run], verdicts: Mapping[str, Verdict]
-    ) -> dict[str, Function]:
+    def _verdict(
+        self, name: str, runs: Mapping[str, Run], source: Source, siblings: dict[str, Source]
+    ) -> Verdict:
+        judge = self.judges[name]
+        if not (helpers := self._to_blame(name, runs)):
+            return judge.verdict(runs.get(name))
+        mended = judge.verdict(self.sandbox.run(source, siblings, [name], helpers).get(name))
+        mended.advice.append(_see_helpers(list(helpers), mended))
+        if mended.outcome == "passed":
+            return mended
+        return max(mended, judge.verdict(runs[name]), key=lambda verdict: verdict.score)
+
+    def _to_blame(self, name: str, runs: Mapping[str, Run]) -> dict[str, Function]:
         """Right versions of the faulty helpers that a failing function may lean on."""
-        faulty = [h for h in runs[name].uses if h != name and verdicts[h].outcome != "passed"]
+        uses = [helper for helper in runs[name].uses if helper != name] if name in runs else []
+        if not uses or self.judges[name].passes(runs[name]):
+            return {}
+        faulty = [helper for helper in uses if not self.judges[helper].passes(runs.get(helper))]
         may_call = self.course.rubric[name].may_call
-        if verdicts[name].outcome == "passed" or any(
-            helper not in may_call or (helper in runs and name in runs[helper].uses)
-            for helper in faulty
-        ):
+        if any(h not in may_call or (h in runs and name in runs[h].uses) for h in faulty):
             return {}
         return {helper: self.judges[helper].reference for helper in faulty}
 

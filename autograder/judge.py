@@ -2,7 +2,7 @@
 
 import importlib
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 
 import numpy as np
@@ -44,6 +44,9 @@ class Judge:
         self.unseen = [i for i in later if i not in public] or later
         self.comparison = lru_cache(64)(partial(Comparison, plan, self.guide))
 
+    def passes(self, run: Run | None) -> bool:
+        return run is not None and not run.stopped and not any(self._objections(run.answers))
+
     def verdict(self, run: Run | None) -> Verdict:
         if run is None or run.stopped:
             failed = [CheckResult(check.title, False, check.public) for check in self.checks]
@@ -55,17 +58,10 @@ class Judge:
             verdict.place, verdict.behaviour = run.place, run.stopped
             return verdict
 
-        # The reference passed every trial, so only those that meet another answer need running.
-        pairs = enumerate(zip(run.answers, self.guide.expected, strict=True))
-        different = {i for i, (got, right) in pairs if differs(got, right, IDENTICAL, scale=0)}
-        changed = {i for i, answer in enumerate(run.answers) if answer.changed}
-        doubtful = set(range(len(run.answers))) if changed else different | self.measured
-
         verdict = Verdict(self.points, self.points, "passed", [])
         failing: set[int] = set()
         earned, kept = 0, 1.0
-        for index, check in enumerate(self.checks):
-            objection = self._objection(index, run.answers, doubtful, bool(changed))
+        for check, objection in zip(self.checks, self._objections(run.answers), strict=True):
             verdict.checks.append(CheckResult(check.title, objection is None, check.public))
             if objection is None:
                 earned += check.weight
@@ -73,7 +69,7 @@ class Judge:
             verdict.outcome = "wrong"
             calls, asserted = objection
             if not check.mistake:
-                failing |= calls & different
+                failing |= calls
             elif asserted and check.mistake not in verdict.mistakes:
                 verdict.mistakes.append(check.mistake)
                 kept *= 1 - check.costs
@@ -86,27 +82,36 @@ class Judge:
             verdict.score = part if self._is_attempt(run.answers, recognised) else 0
         return verdict
 
-    def _objection(
-        self, index: int, answers: Sequence[Answer], doubtful: set[int], changed: bool
-    ) -> tuple[set[int], bool] | None:
-        """The calls of the check's smallest failing trial, and whether an assertion failed it."""
-        check: Check = self.checks[index]
+    def _objections(self, answers: Sequence[Answer]) -> Iterator[tuple[set[int], bool] | None]:
+        """For each check that fails, the odd calls of its smallest failing trial, and whether an
+        assertion failed it.
+        """
+        # The reference passed every trial, so only those that meet another answer need running.
+        different = {
+            i
+            for i, (got, right) in enumerate(zip(answers, self.guide.expected, strict=True))
+            if got.parts != right.parts and differs(got, right, IDENTICAL, scale=0)
+        }
+        changed = any(answer.changed for answer in answers)
+        doubtful = set(range(len(answers))) if changed else different | self.measured
 
-        def ask(call: Call) -> Answer:
+        def ask(check: Check, call: Call) -> Answer:
             if (i := self.places.get(call.key())) is None:
                 raise RuntimeError(f"{check.function} makes a call that depends on an answer")
             if not check.mistake and answers[i].shapes() != self.guide.expected[i].shapes():
                 raise Unusable
             return answers[i]
 
-        for trial in check.trials:
-            if not doubtful.isdisjoint(trial.calls):
-                try:
-                    with np.errstate(all="ignore"):
-                        trial.run(self.bodies[index], Student(ask, changed), self.reference)
-                except (AssertionError, Unusable) as error:
-                    return trial.calls, isinstance(error, AssertionError)
-        return None
+        for check, test in zip(self.checks, self.bodies, strict=True):
+            try:
+                with np.errstate(all="ignore"):
+                    for trial in check.trials:
+                        if not doubtful.isdisjoint(trial.calls):
+                            trial.run(test, Student(partial(ask, check), changed), self.reference)
+            except (AssertionError, Unusable) as error:
+                yield trial.calls & different, isinstance(error, AssertionError)
+            else:
+                yield None
 
     def _explain(self, verdict: Verdict, run: Run, failing: list[int]) -> None:
         def confirm(suspect: Suspect, answers: Sequence[Answer], index: int) -> bool:

@@ -65,7 +65,7 @@ class Channel:
             if self._readable(max(0, self.next_tick - time.monotonic())):
                 received = b""
                 with suppress(ConnectionError):
-                    received = self.connection.recv(2**18)
+                    received = self.connection.recv(2**16)
                 if not received:
                     raise Ended
                 self.inbox += received
