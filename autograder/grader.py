@@ -4,6 +4,7 @@ import gc
 import re
 import zlib
 from collections.abc import Mapping
+from contextlib import closing
 
 from msgspec.structs import asdict
 
@@ -13,7 +14,8 @@ from autograder.extract import NotGradable, Work, extract
 from autograder.judge import Judge
 from autograder.plan import plan_for
 from autograder.result import Result
-from autograder.sandbox.client import Run, Sandbox, TooComplex
+from autograder.sandbox.client import Sandbox
+from autograder.sandbox.session import Run, Session, TooComplex
 from autograder.settings import Limits
 from selfcheck.program import Function
 from selfcheck.source import Source
@@ -77,29 +79,30 @@ class Grader:
         return best
 
     def verdicts(self, source: Source, siblings: dict[str, Source]) -> dict[str, Verdict]:
-        runs = self.sandbox.run(source, siblings, list(self.judges))
-        return {name: self._verdict(name, runs, source, siblings) for name in self.judges}
+        with closing(Session(self.sandbox, source, siblings)) as session:
+            runs = {name: session.run(name) for name in self.judges}
+            return {name: self._verdict(name, runs, session) for name in self.judges}
 
-    def _verdict(
-        self, name: str, runs: Mapping[str, Run], source: Source, siblings: dict[str, Source]
-    ) -> Verdict:
+    def _verdict(self, name: str, runs: Mapping[str, Run | None], session: Session) -> Verdict:
         judge = self.judges[name]
-        if not (helpers := self._to_blame(name, runs)):
-            return judge.verdict(runs.get(name))
-        mended = judge.verdict(self.sandbox.run(source, siblings, [name], helpers).get(name))
+        if not (helpers := self._to_blame(name, runs, session.uses)):
+            return judge.verdict(runs[name])
+        mended = judge.verdict(session.run(name, helpers))
         mended.advice.append(_see_helpers(list(helpers), mended))
         if mended.outcome == "passed":
             return mended
         return max(mended, judge.verdict(runs[name]), key=lambda verdict: verdict.score)
 
-    def _to_blame(self, name: str, runs: Mapping[str, Run]) -> dict[str, Function]:
+    def _to_blame(
+        self, name: str, runs: Mapping[str, Run | None], uses: Mapping[str, list[str]]
+    ) -> dict[str, Function]:
         """Right versions of the faulty helpers that a failing function may lean on."""
-        uses = [helper for helper in runs[name].uses if helper != name] if name in runs else []
-        if not uses or self.judges[name].passes(runs[name]):
+        helpers = [other for other in uses.get(name, []) if other != name and other in runs]
+        if not helpers or self.judges[name].passes(runs[name]):
             return {}
-        faulty = [helper for helper in uses if not self.judges[helper].passes(runs.get(helper))]
+        faulty = [helper for helper in helpers if not self.judges[helper].passes(runs[helper])]
         may_call = self.course.rubric[name].may_call
-        if any(h not in may_call or (h in runs and name in runs[h].uses) for h in faulty):
+        if any(helper not in may_call or name in uses.get(helper, []) for helper in faulty):
             return {}
         return {helper: self.judges[helper].reference for helper in faulty}
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from autograder.course import Exercise
 from autograder.plan import Check, Plan
-from autograder.sandbox.client import Run
+from autograder.sandbox.session import Run
 from autograder.suspects import Comparison
 from selfcheck.calls import Answer, Call, Part, Unusable, usable
 from selfcheck.checking import Student

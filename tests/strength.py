@@ -8,6 +8,7 @@ from itertools import combinations, product
 from autograder.catalogue import Reference
 from autograder.course import BUNDLED, Course
 from autograder.grader import Grader
+from autograder.sandbox.session import Session
 from autograder.settings import Limits
 from selfcheck.source import Source
 from tests.kit import REFERENCE, SECOND
@@ -21,7 +22,8 @@ ONLY_THE_HELPERS = {"wrong-shape", "layout-transposed", "shape-assumed", "mutate
 
 
 def graded(grader, name, source):
-    run = grader.sandbox.run(Source("svm.py", [(0, source)]), {}, [name]).get(name)
+    with closing(Session(grader.sandbox, Source("svm.py", [(0, source)]), {})) as session:
+        run = session.run(name)
     return grader.judges[name].verdict(run), run
 
 

@@ -13,8 +13,8 @@ from autograder.collect import Submission
 from autograder.files import in_folder
 from autograder.reports.feedback import student_files
 from autograder.result import Result, Student
-from autograder.sandbox.client import Run
 from autograder.sandbox.messages import Answered, CallsHelper, NeedsModule, Parsed, framed
+from autograder.sandbox.session import Run
 from selfcheck.calls import Answer
 from selfcheck.verdict import Place
 from tests.accidents import zipped
@@ -153,7 +153,7 @@ answers = st.builds(
 def test_made_up_answers_earn_nothing(grader, name, data):
     judge = grader.judges[name]
     some = data.draw(st.lists(answers, min_size=1, max_size=3))
-    verdict = judge.verdict(Run([], [some[i % len(some)] for i in range(len(judge.guide.calls))]))
+    verdict = judge.verdict(Run([some[i % len(some)] for i in range(len(judge.guide.calls))]))
     assert verdict.score == 0
     result = Result(student="s", status="graded", max_score=100, exercises={name: verdict})
     assert student_files(result, None)
@@ -164,7 +164,7 @@ def test_one_made_up_answer_among_right_ones_is_judged(grader, name, answer, dat
     judge = grader.judges[name]
     given = list(judge.guide.expected)
     given[data.draw(st.integers(0, len(given) - 1))] = answer
-    verdict = judge.verdict(Run([], given))
+    verdict = judge.verdict(Run(given))
     assert (verdict.score == verdict.max_score) == (not verdict.advice)
 
 

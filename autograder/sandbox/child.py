@@ -9,10 +9,11 @@ import signal
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from posix import _exit as leave
 from traceback import walk_stack, walk_tb
 from types import FrameType
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import msgspec
 import numpy as np
@@ -20,7 +21,6 @@ import numpy as np
 from autograder.sandbox import confine
 from autograder.sandbox.messages import (
     Answered,
-    Array,
     CallsHelper,
     Confined,
     Job,
@@ -29,6 +29,7 @@ from autograder.sandbox.messages import (
     Parsed,
     Stopped,
     framed,
+    plain,
 )
 from selfcheck.calls import Call, failure, observe, quietly
 from selfcheck.program import Function, Program
@@ -55,11 +56,10 @@ class Child:
         except Exception as error:
             self.problem = str(error)
         _warm_up()
-        np.random.seed(0)
 
     def run(self, channel: int) -> None:
         self.channel = channel
-        self.job: Job = self.receive()
+        self.job: Job = pickle.loads(self.receive())
         nowhere = os.open(os.devnull, os.O_RDWR)
         for standard in range(3):
             os.dup2(nowhere, standard)
@@ -87,16 +87,17 @@ class Child:
 
     def answer(self) -> None:
         program = Program(self.job.source, self.job.siblings)
-        started = [name for name in self.job.exercises if program.started(name)]
+        started = filter(program.started, self.calls)
         self.send(Parsed({n: sorted(program.needs(n)[1] & self.calls.keys()) for n in started}))
-        helpers = {name: self.borrow(name) for name in self.job.borrowed}
-        random.seed(0)
         os._exit = sys.exit  # type: ignore[assignment]  # so that feedback can show its line
-        for name in started:
+        while True:
+            name, borrowed = pickle.loads(self.receive())
             calls, probes, several = self.calls[name]
+            random.seed(0)
+            np.random.seed(0)
             with quietly(self.output_chars) as printed:
                 try:
-                    function = program.load(name, helpers)
+                    function = program.load(name, {h: self.borrow(h) for h in borrowed})
                 except Exception as error:
                     answers = [failure(error)] * len(calls)
                 else:
@@ -108,14 +109,16 @@ class Child:
             self.send(Answered(answers))
 
     def borrow(self, name: str) -> Function:
-        def plain(value: object) -> Array | str:
-            return value if isinstance(value, str) else Array.of(value)
+        """A right helper. Its calls are answered outside, so its code is never in here."""
+
+        @lru_cache(256)
+        def reply(request: bytes) -> bytes:
+            self.write(request)
+            return self.receive()
 
         def helper(*args: object, **kwargs: object) -> object:
-            self.send(
-                CallsHelper(name, [*map(plain, args)], {k: plain(v) for k, v in kwargs.items()})
-            )
-            if (value := self.receive()) is None:
+            call = CallsHelper(name, [*map(plain, args)], {k: plain(v) for k, v in kwargs.items()})
+            if (value := pickle.loads(reply(msgspec.msgpack.encode(call)))) is None:
                 raise ValueError(f"{name} cannot be called with these arguments")
             return value
 
@@ -146,12 +149,15 @@ class Child:
         leave(0)
 
     def send(self, message: Message) -> None:
-        data = memoryview(framed(msgspec.msgpack.encode(message)))
+        self.write(msgspec.msgpack.encode(message))
+
+    def write(self, message: bytes) -> None:
+        data = memoryview(framed(message))
         while data:
             data = data[os.write(self.channel, data) :]
 
-    def receive(self) -> Any:
-        return pickle.loads(self.read(int.from_bytes(self.read(4))))
+    def receive(self) -> bytes:
+        return self.read(int.from_bytes(self.read(4)))
 
     def read(self, count: int) -> bytes:
         data = b""

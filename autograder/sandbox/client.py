@@ -1,54 +1,23 @@
-"""Gets a submission's answers out of confined children, whatever its code does."""
+"""The trusted end of the fork server, which hands out confined children."""
 
 import os
 import pickle
-import signal
 import socket
 import subprocess
 import sys
-import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
-
 from autograder import Outage, UserError
-from autograder.sandbox.channel import Channel, Ended, OverLimit
-from autograder.sandbox.messages import (
-    Answered,
-    Array,
-    CallsHelper,
-    Confined,
-    Job,
-    NeedsModule,
-    Parsed,
-    Stopped,
-)
+from autograder.sandbox.channel import Channel
+from autograder.sandbox.messages import Answered, Confined, Job
 from autograder.settings import Limits
-from selfcheck.calls import Answer, Call, size
+from selfcheck.calls import Call, size
 from selfcheck.guide import Guide
-from selfcheck.program import Function
 from selfcheck.source import Source
-from selfcheck.verdict import Place
 
-MOST_MODULES = 25
 CANARY = "read_planted_file"
-
-
-@dataclass
-class Run:
-    """What one function did."""
-
-    uses: list[str]
-    answers: list[Answer] = field(default_factory=list)
-    stopped: str = ""  # "time", "memory" or "crash", and then there are no answers
-    place: Place | None = None
-
-
-class TooComplex(Exception):
-    """The file could not even be parsed within the limits."""
 
 
 class Sandbox:
@@ -86,39 +55,14 @@ class Sandbox:
         if self.confined:
             code = f"def {CANARY}():\n    return len(open({str(planted)!r}).read())"
             planted.read_bytes()
-            run = self.run(Source("canary.py", [(0, code)]), {}, [CANARY])[CANARY]
-            if not (run.answers and run.answers[0].text.startswith("PermissionError")):
+            with self.child(Job(Source("canary.py", [(0, code)]), {}, [])) as channel:
+                channel.send((CANARY, []))
+                _, reply = channel.receive(), channel.receive()
+            if not (isinstance(reply, Answered) and "PermissionError" in reply.answers[0].text):
                 raise _unconfined("a test process was able to read a planted file")
 
-    def run(
-        self,
-        source: Source,
-        siblings: dict[str, Source],
-        exercises: list[str],
-        helpers: Mapping[str, Function] | None = None,
-    ) -> dict[str, Run]:
-        """Runs those exercises that are started. `helpers` answer for the student's own."""
-        helpers = helpers or {}
-        runs: dict[str, Run] = {}
-        modules: list[str] = []
-        while exercises:  # one that takes its process down costs the rest only a new process
-            with self._child(Job(source, siblings, exercises, list(helpers), modules)) as channel:
-                uses = self._parsed(channel)
-                exercises = [name for name in exercises if name in uses]
-                while exercises:
-                    outcome = self._answers(channel, exercises[0], helpers, uses[exercises[0]])
-                    if isinstance(outcome, NeedsModule):
-                        if len(modules) < MOST_MODULES:
-                            modules.append(outcome.name)
-                            break
-                        outcome = Run(uses[exercises[0]], stopped="crash")
-                    runs[exercises.pop(0)] = outcome
-                    if outcome.stopped:
-                        break
-        return runs
-
     @contextmanager
-    def _child(self, job: Job) -> Iterator[Channel]:
+    def child(self, job: Job) -> Iterator[Channel]:
         ours, theirs = socket.socketpair()
         with ours:
             with theirs:
@@ -141,60 +85,6 @@ class Sandbox:
         if not (data := self.control.recv(4, socket.MSG_WAITALL)):
             raise Outage("the sandbox's server has died")
         return int.from_bytes(data)
-
-    def _parsed(self, channel: Channel) -> dict[str, list[str]]:
-        channel.start_clock()
-        with suppress(Ended, OverLimit):
-            if isinstance(parsed := channel.receive(), Parsed):
-                return parsed.uses
-        raise TooComplex
-
-    def _answers(
-        self, channel: Channel, name: str, helpers: Mapping[str, Function], uses: list[str]
-    ) -> Run | NeedsModule:
-        channel.start_clock()
-        try:
-            while isinstance(message := channel.receive(), CallsHelper):
-                start = time.process_time()
-                channel.send(self._help(message, helpers))
-                channel.charged += time.process_time() - start
-        except OverLimit as limit:
-            return Run(uses, stopped=str(limit), place=_last_words(channel))
-        except Ended:
-            return Run(uses, stopped="crash")
-        match message:
-            case Answered(answers) if len(answers) == len(self.calls[name][0]):
-                return Run(uses, answers)
-            case Stopped(out_of_memory=True):
-                return Run(uses, stopped="memory", place=message.place)
-            case NeedsModule():
-                return message
-        return Run(uses, stopped="crash")
-
-    def _help(self, request: CallsHelper, helpers: Mapping[str, Function]) -> object:
-        """The right helper's answer, or None if it has none for these arguments."""
-
-        def value(given: Array | str) -> object:
-            return given if isinstance(given, str) else given.value()
-
-        with suppress(Exception), np.errstate(all="ignore"):
-            args = tuple(map(value, request.args))
-            kwargs = {name: value(given) for name, given in request.kwargs.items()}
-            if size((*args, *kwargs.values())) <= 2 * self.largest_call:
-                return helpers[request.name](*args, **kwargs)
-        return None
-
-
-def _last_words(channel: Channel) -> Place | None:
-    """Asks a child that is over its limit where it is."""
-    channel.limits = Limits(cpu_seconds=0.3, wall_seconds=0.3)
-    channel.start_clock()
-    with suppress(Ended, OverLimit, ProcessLookupError):
-        os.kill(channel.pid, signal.SIGTERM)
-        while not isinstance(message := channel.receive(), Stopped):
-            pass
-        return message.place
-    return None
 
 
 def _unconfined(reason: str) -> UserError:

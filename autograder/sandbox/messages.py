@@ -13,10 +13,10 @@ LARGEST_MESSAGE = 4_000_000
 
 
 class Job(NamedTuple):
+    """What a child gets first. Then each request is a function's name and helpers to borrow."""
+
     source: Source
     siblings: dict[str, Source]
-    exercises: list[str]
-    borrowed: list[str]  # helpers whose calls are sent out to be answered
     modules: list[str]  # to import before files are closed off
 
 
@@ -50,24 +50,29 @@ class Array(Struct):
     shape: tuple[int, ...]
     data: bytes
 
-    @classmethod
-    def of(cls, value: object) -> "Array":
-        array = np.asarray(value)
-        if array.dtype.kind in "iu":
-            return cls("i", array.shape, array.astype(np.int64, copy=False).tobytes())
-        return cls("f", array.shape, array.astype(np.float64, copy=False).tobytes())
-
     def value(self) -> object:
         return np.frombuffer(self.data, self.dtype + "8").reshape(self.shape)[()]
 
 
+Plain = Array | str | int | float
+
+
 class CallsHelper(Struct, tag=True):
     name: str
-    args: list[Array | str]
-    kwargs: dict[str, Array | str]
+    args: list[Plain]
+    kwargs: dict[str, Plain]
 
 
 Message = Confined | Parsed | Answered | Stopped | NeedsModule | CallsHelper
+
+
+def plain(value: object) -> Plain:
+    if type(value) in (str, int, float):
+        return value  # type: ignore[return-value]
+    array = np.asarray(value)
+    if array.dtype.kind in "iu":
+        return Array("i", array.shape, array.astype(np.int64, copy=False).tobytes())
+    return Array("f", array.shape, array.astype(np.float64, copy=False).tobytes())
 
 
 def framed(data: bytes) -> bytes:
