@@ -30,6 +30,7 @@ gradescope: .venv/grade ## Build the zip to upload to Gradescope: [OUT=dir]
 	@echo "Installing hingekit into .venv" >&2
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	@$(INSTALL) .
+	@$(BIN)/python -m compileall -q autograder assignment/selfcheck assignment/checks
 	@touch $@
 
 .venv/nbgrader .venv/dev: .venv/%: .venv/grade

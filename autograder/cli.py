@@ -1,6 +1,8 @@
 """The hingekit command. Each subcommand imports what it needs itself, so that --help is instant."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import signal
@@ -226,6 +228,8 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # we run one process per core, on tiny arrays
+    gc.set_threshold(50_000)  # each student's answers are thousands of small objects
+    atexit.register(gc.freeze)  # nor is there any need to sort through them on the way out
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return int(options.run(options))

@@ -1,6 +1,5 @@
 """Grades one student: runs each of their files, and charges each mistake once."""
 
-import gc
 import re
 import zlib
 from collections.abc import Mapping
@@ -37,9 +36,6 @@ class Grader:
         self.sandbox = Sandbox(plan.guides, limits, confined)
         self.judges = {name: Judge(plan, name, course.rubric[name]) for name in course.rubric}
         self.sandbox.prove(course.reference)
-        # Each student's answers are thousands of small objects, which set the collector off.
-        gc.freeze()
-        gc.set_threshold(50_000)
 
     def grade(self, submission: Submission) -> tuple[Result, Source | None]:
         """The result before any late policy, and the code that it is for."""
