@@ -4,6 +4,7 @@ import importlib
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,6 +29,13 @@ STOPPED = {
 }
 
 
+class Objection(NamedTuple):
+    """A check's smallest failing trial."""
+
+    calls: set[int]  # those of its calls whose answers are not the reference's
+    asserted: bool  # an assertion failed, as opposed to there being no answer to test
+
+
 class Judge:
     def __init__(self, plan: Plan, name: str, exercise: Exercise) -> None:
         self.points = exercise.points
@@ -42,10 +50,11 @@ class Judge:
         public = {i for c in self.checks if c.public for trial in c.trials for i in trial.calls}
         later = range(self.guide.probes, len(self.guide.calls))
         self.unseen = [i for i in later if i not in public] or later
+        self.judged: dict[object, list[Objection | None]] = {}
         self.comparison = lru_cache(64)(partial(Comparison, plan, self.guide))
 
     def passes(self, run: Run | None) -> bool:
-        return run is not None and not run.stopped and not any(self._objections(run.answers))
+        return run is not None and not run.stopped and not any(self._objections(run))
 
     def verdict(self, run: Run | None) -> Verdict:
         if run is None or run.stopped:
@@ -61,16 +70,15 @@ class Judge:
         verdict = Verdict(self.points, self.points, "passed", [])
         failing: set[int] = set()
         earned, kept = 0, 1.0
-        for check, objection in zip(self.checks, self._objections(run.answers), strict=True):
+        for check, objection in zip(self.checks, self._objections(run), strict=True):
             verdict.checks.append(CheckResult(check.title, objection is None, check.public))
             if objection is None:
                 earned += check.weight
                 continue
             verdict.outcome = "wrong"
-            calls, asserted = objection
             if not check.mistake:
-                failing |= calls
-            elif asserted and check.mistake not in verdict.mistakes:
+                failing |= objection.calls
+            elif objection.asserted and check.mistake not in verdict.mistakes:
                 verdict.mistakes.append(check.mistake)
                 kept *= 1 - check.costs
         if verdict.outcome == "wrong":
@@ -82,10 +90,13 @@ class Judge:
             verdict.score = part if self._is_attempt(run.answers, recognised) else 0
         return verdict
 
-    def _objections(self, answers: Sequence[Answer]) -> Iterator[tuple[set[int], bool] | None]:
-        """For each check that fails, the odd calls of its smallest failing trial, and whether an
-        assertion failed it.
-        """
+    def _objections(self, run: Run) -> list[Objection | None]:
+        """One for each check. Solutions often agree to the last bit, and are then judged once."""
+        if run.key not in self.judged:
+            self.judged[run.key] = list(self._replay(run.answers))
+        return self.judged[run.key]
+
+    def _replay(self, answers: Sequence[Answer]) -> Iterator[Objection | None]:
         # The reference passed every trial, so only those that meet another answer need running.
         different = {
             i
@@ -109,7 +120,7 @@ class Judge:
                         if not doubtful.isdisjoint(trial.calls):
                             trial.run(test, Student(partial(ask, check), changed), self.reference)
             except (AssertionError, Unusable) as error:
-                yield trial.calls & different, isinstance(error, AssertionError)
+                yield Objection(trial.calls & different, isinstance(error, AssertionError))
             else:
                 yield None
 

@@ -31,6 +31,7 @@ class Channel:
         self.connection, self.pid, self.limits = connection, pid, limits
         self.connection.setblocking(False)
         self.inbox, self.outbox = bytearray(), bytearray()
+        self.last = bytearray()  # the latest message, as it came
         self.start_clock()
 
     def start_clock(self) -> None:
@@ -54,9 +55,9 @@ class Channel:
                 if end > LARGEST_MESSAGE:
                     raise Ended
                 if len(self.inbox) >= end:
-                    data, self.inbox[:end] = self.inbox[4:end], b""
+                    self.last, self.inbox[:end] = self.inbox[4:end], b""
                     try:
-                        return _decode(data)
+                        return _decode(self.last)
                     except (ValueError, RecursionError) as error:
                         raise Ended from error
             if self.outbox:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from hashlib import sha256
 
 import numpy as np
 
@@ -37,6 +38,7 @@ class Run:
     answers: list[Answer] = field(default_factory=list)
     stopped: str = ""  # "time", "memory" or "crash", and then there are no answers
     place: Place | None = None
+    key: object = field(default_factory=object)  # equal only if the answers are
 
 
 class TooComplex(Exception):
@@ -97,7 +99,7 @@ class Session:
             return Run(stopped="crash")
         match message:
             case Answered(answers) if len(answers) == len(self.sandbox.calls[name][0]):
-                return Run(answers)
+                return Run(answers, key=sha256(channel.last).digest())
             case Stopped(out_of_memory=True):
                 return Run(stopped="memory", place=message.place)
             case NeedsModule():
