@@ -234,11 +234,11 @@ def main() -> int:
     try:
         return int(options.run(options))
     except KeyboardInterrupt:
-        message, code = "Interrupted. Any earlier output is as it was.", INTERRUPTED
+        message, code = "Interrupted. No output is left half written.", INTERRUPTED
     except UserError as error:
         message, code = str(error), BAD_INPUT
     except (Outage, OSError) as error:
-        message, code = f"Stopped: {error}. Any earlier output is as it was.", GRADER_FAILED
+        message, code = f"Stopped: {error}. No output is left half written.", GRADER_FAILED
     except Exception:
         message, code = f"This is a fault in hingekit.\n{traceback.format_exc()}", GRADER_FAILED
     from selfcheck.text import for_log

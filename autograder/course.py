@@ -73,6 +73,8 @@ class Course:
         rubric, name = {}, ""
         try:
             tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            if not tables:
+                raise ValueError("it lists no exercise")
             for name, table in tables.items():
                 rubric[name] = msgspec.convert(table, Exercise, strict=False)
                 if unknown := set(rubric[name].may_call) - tables.keys():

@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from autograder import UserError
 from autograder.course import BUNDLED, Course
+from tests.kit import put
 
 FIVE_FACTS = [
     "The loss is never negative",
@@ -69,3 +71,17 @@ def test_exactly_the_mixes_of_kink_directions_are_subgradients(grader, terms, ou
     assert within(sum(share * direction for share, direction in terms), found)
     furthest = sum((d for d in found if d @ outward > 0), np.zeros(4))
     assert not within(furthest + 1e-6 * outward, found)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("", "no exercise"),
+        ("[f]\npoints = 2.5\nsection = ''", "points"),
+        ("[f]\npoints = 2\nsection = ''\nmay_cal = []", "may_cal"),
+        ("[f]\npoints = 2\nsection = ''\nmay_call = ['g']", "g, which is not an exercise"),
+    ],
+)
+def test_a_faulty_rubric_is_refused(tmp_path, text, said):
+    with pytest.raises(UserError, match=said):
+        assert Course(put(tmp_path, {"autograder/checks/rubric.toml": text})).rubric
