@@ -136,6 +136,19 @@ def test_imports(verdicts, code):
     assert_all_right(verdicts(code))
 
 
+def test_prints_that_nobody_will_read_are_not_even_formatted(verdicts):
+    code = """
+class Costly:
+    budget = iter(range(20))
+    def __str__(self):
+        return f"{next(self.budget):5000}"
+def l2_gradient(W):
+    print(Costly())
+    return 2 * W
+"""
+    assert_all_right(verdicts(REFERENCE + code))
+
+
 def test_a_reused_output_array(verdicts):
     code = """
 buffers = {}

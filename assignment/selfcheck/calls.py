@@ -174,14 +174,15 @@ class Printed(io.RawIOBase):
     """Keeps the start of what is written to it."""
 
     def __init__(self, limit: int) -> None:
-        self.limit, self.start = limit, b""
+        self.limit, self.start, self.full = limit, b"", False
 
     def writable(self) -> bool:
         return True
 
     def write(self, data: Any) -> int:
-        if len(self.start) <= self.limit:
+        if not self.full:
             self.start += bytes(data[: self.limit + 1])
+            self.full = len(self.start) > self.limit
         return len(data)
 
     def add_to(self, answer: Answer) -> Answer:
@@ -189,9 +190,16 @@ class Printed(io.RawIOBase):
         if not self.start:
             return answer
         lines = self.start[: self.limit].decode(errors="replace").rstrip().split("\n")
-        cut = len(self.start) > self.limit or len(lines) > 20
-        self.start = b""
+        cut = self.full or len(lines) > 20
+        self.start, self.full = b"", False
         return answer._replace(printed="\n".join(lines[:20] + ["... (cut short)"] * cut))
+
+
+def print_if_heard(*args: object, **kwargs: Any) -> None:
+    """The student's `print`. Formatting arrays that nobody will read could use up their time."""
+    stream = kwargs.get("file") or sys.stdout
+    if not getattr(getattr(stream, "buffer", None), "full", False):
+        print(*args, **kwargs)
 
 
 @contextmanager

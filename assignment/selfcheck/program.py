@@ -12,6 +12,7 @@ from functools import cached_property
 from types import CodeType, ModuleType
 from typing import Any
 
+from selfcheck.calls import print_if_heard
 from selfcheck.imports import Inert, drop_unused_imports, importer
 from selfcheck.parse import UNPARSABLE, Broken, broken, statements
 from selfcheck.source import Source
@@ -138,10 +139,10 @@ class Program:
         given = given or {}
         steps, names = self.needs(name, list(given))
         errors: dict[str, BaseException] = {}  # why a name has no value
+        own = {"print": print_if_heard, "breakpoint": Inert()}
         namespace: dict[str, Any] = {
             "__name__": "submission",
-            "__builtins__": vars(builtins)
-            | {"__import__": importer(self.siblings, Program), "breakpoint": Inert()},
+            "__builtins__": vars(builtins) | own | {"__import__": importer(self.siblings, Program)},
             "__program__": self,
             "__errors__": errors,
             **given,
