@@ -4,7 +4,10 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e
 
 # $(call option,--flag,VARIABLE) passes a make variable on, if it was given on the command line.
-option = $(if $(filter command line,$(origin $2)),$1 '$(subst ','\'',$($2))')
+option = $(if $(filter command line,$(origin $2)),$1 '$(subst ','\'',$(value $2))')
+
+GIVEN := $(foreach name,$(.VARIABLES),$(if $(filter command line,$(origin $(name))),$(name)))
+UNKNOWN := $(filter-out SUBMISSIONS OUT JOBS GRADEBOOK STUDENT FLAGS PYTHON PIP_% CI,$(GIVEN))
 
 .PHONY: help grade release assignment gradescope test lint mutants bench
 
@@ -12,6 +15,7 @@ help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-11s %s\n", $$1, $$2}'
 
 grade: .venv/grade ## Grade a class: [SUBMISSIONS=path] [OUT=dir] [JOBS=n] [GRADEBOOK=file] [STUDENT=id]
+	$(if $(UNKNOWN),$(error $(UNKNOWN) is not a setting. See make help))
 	@$(BIN)/hingekit grade $(call option,--out,OUT) $(call option,--jobs,JOBS) \
 		$(call option,--gradebook,GRADEBOOK) $(call option,--student,STUDENT) $(FLAGS) \
 		$(call option,--,SUBMISSIONS)

@@ -36,17 +36,19 @@ def parser() -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=function.__doc__, description=function.__doc__)
         sub.set_defaults(run=function)
         if function is not init:
-            sub.add_argument("--settings", type=Path, metavar="FILE", help=f"default: ./{SETTINGS}")
+            sub.add_argument(
+                "--settings", type=_path, metavar="FILE", help=f"default: ./{SETTINGS}"
+            )
         return sub
 
     sub = command(grade)
     sub.epilog = EXIT_CODES
     add = sub.add_argument
-    add("path", nargs="?", type=Path, help="a folder, a zip or one file (default: submissions/)")
-    add("--out", type=Path, default=Path("results"), metavar="DIR", help="default: results")
+    add("path", nargs="?", type=_path, help="a folder, a zip or one file (default: submissions/)")
+    add("--out", type=_path, default=Path("results"), metavar="DIR", help="default: results")
     add("--jobs", type=_positive, metavar="N", help="default: one for each core")
-    add("--gradebook", type=Path, metavar="FILE", help="fill in this sheet from your LMS")
-    add("--nbgrader", type=Path, metavar="COURSE", help="write scores to this nbgrader course")
+    add("--gradebook", type=_path, metavar="FILE", help="fill in this sheet from your LMS")
+    add("--nbgrader", type=_path, metavar="COURSE", help="write scores to this nbgrader course")
     add("--student", metavar="ID", help="regrade this student, and keep the others' results")
     add("--junit", type=_file, metavar="FILE", help="also write the results as JUnit XML")
     add("--summary", type=_file, metavar="FILE", help="also write a summary in Markdown")
@@ -55,11 +57,11 @@ def parser() -> argparse.ArgumentParser:
 
     for builder in (release, gradescope):
         command(builder).add_argument(
-            "--out", type=Path, default=Path("dist"), metavar="DIR", help="default: dist"
+            "--out", type=_path, default=Path("dist"), metavar="DIR", help="default: dist"
         )
     command(refresh)
-    command(nbgrader).add_argument("course", type=Path, help="the folder with nbgrader_config.py")
-    command(init).add_argument("folder", type=Path, help="a new or empty folder")
+    command(nbgrader).add_argument("course", type=_path, help="the folder with nbgrader_config.py")
+    command(init).add_argument("folder", type=_path, help="a new or empty folder")
     return top
 
 
@@ -74,11 +76,11 @@ def grade(options: argparse.Namespace) -> int:
     if not options.path and not path.exists():
         from autograder.settings import Settings
 
-        print("There is no submissions/ folder, so this grades the sample class.")
         path, settings = course.solutions / "sample_class", Settings(limits=settings.limits)
         sample = {entry.stem for entry in path.iterdir()}
         if any(entry.name not in sample for entry in options.out.glob("students/*")):
             raise UserError(f"{options.out} holds a real class's results. Name its submissions.")
+        print("There is no submissions/ folder, so this grades the sample class.")
     if options.nbgrader:
         _need_nbgrader()
         from autograder.nbgrader_gradebook import NbgraderGradebook
@@ -214,8 +216,13 @@ def _score(text: str) -> float:
     return float(text)
 
 
+def _path(text: str) -> Path:
+    """Neither make nor a shell expands a ~ in quotes."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own raises on an unknown user)
+
+
 def _file(text: str) -> Path:
-    path = Path(text)
+    path = _path(text)
     if path.is_dir() or any(parent.is_file() for parent in path.parents):
         raise argparse.ArgumentTypeError(f"{text!r} cannot be written as a file")
     return path

@@ -1,9 +1,11 @@
 """Works out who handed in what, from a folder, a zip or one file."""
 
+import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from pathlib import Path, PurePosixPath
@@ -13,6 +15,7 @@ from msgspec.structs import replace
 from autograder import UserError
 from autograder.files import DAMAGED_ZIP, File, in_folder, in_zip
 from autograder.layouts import LAYOUTS, UNDATED, Upload, moment
+from autograder.output import MANIFEST
 from autograder.result import Student
 from autograder.sheets import id_key
 from selfcheck.text import printable
@@ -59,11 +62,38 @@ def collect(
     if path.is_dir():
         return _folder(path, files, assignment, zone)
     *_, (_, root) = _levels(files, path.name)
-    named = re.compile(rf"{assignment}([-_ ]?\(?\d+\)?)?\.(py|ipynb)", re.IGNORECASE)
-    with_code = {file.path.split("/")[0] for file in root if MAY_HOLD_CODE.search(file.path)}
-    if len(with_code) < 2 or any(named.fullmatch(file.path) for file in root):
+    if _is_one_students(root, assignment):
         return one_student(path)
     return Collection("a zip of a plain folder", *_plain(root))
+
+
+def _is_one_students(files: list[File], assignment: str) -> bool:
+    """All the code is in one place, or the assignment's file lies at the top.
+
+    A blank copy of that file may also lie at the top of a class, beside the students' own.
+    """
+    named = re.compile(rf"{assignment}([-_ ]?\(?\d+\)?)?\.(py|ipynb)", re.IGNORECASE)
+    with_code = {file.path.split("/")[0] for file in files if MAY_HOLD_CODE.search(file.path)}
+    like_students = {
+        file.path.split("/")[0]
+        for file in files
+        if file.name.lower().endswith(".zip") or ("/" in file.path and named.fullmatch(file.name))
+    }
+    at_the_top = any(named.fullmatch(file.path) for file in files)
+    return len(with_code) < 2 or (at_the_top and len(like_students) < 2)
+
+
+def is_download(files: list[File]) -> bool:
+    """Whether these are an LMS's names for several students' code. A student may have chosen them,
+    so nothing is parsed."""
+    for _, inside in _levels(files, ""):
+        code = [file for file in inside if MAY_HOLD_CODE.search(file.name)]
+        for layout in LAYOUTS:
+            if layout.metadata in ("", *(file.path for file in inside)):
+                uploads = layout._replace(metadata="").uploads(code, None)
+                if len({u.who.student for u in uploads}) > 1 and 2 * len(uploads) > len(code):
+                    return True
+    return False
 
 
 def one_student(path: Path, files: list[File] | None = None) -> Collection:
@@ -140,28 +170,32 @@ def _recognised(
 
 
 def _folder(path: Path, files: list[File], assignment: str, zone: tzinfo | None) -> Collection:
-    if any(file.path == "selfcheck/__init__.py" for file in files):
-        return one_student(path, files)  # this is the student package itself
+    is_package = any(file.path == "selfcheck/__init__.py" for file in files)
+    if is_package and _is_one_students(files, assignment):
+        return one_student(path, files)
+    tops = {file.path.split("/")[0] for file in files if "/" in file.path}
+    results = {top for top in tops if os.path.exists(path / top / MANIFEST)}  # noqa: PTH110
+    files = [file for file in files if file.path.split("/")[0] not in results]
     students, notes = _plain(files)
-    work = [file for file in files if not NOT_A_STUDENT.fullmatch(file.path)]
+    notes += [f"Skipped {top}/: hingekit wrote it." for top in sorted(results)]
+    work = [file for file in files if "/" in file.path or MAY_HOLD_CODE.search(file.path)]
     if work and all(re.fullmatch(r"(?i)[^/]+\.zip", f.path) and not f.link for f in work):
         # Either each student's zip, or the whole class in a zip that was dropped in here.
-        classes = []
-        for file in work:
-            assert isinstance(file.origin, Path)
-            try:
-                classes.append(collect(file.origin, assignment, zone))
-            except UserError:
-                break
-            if classes[-1].layout == "one submission":
-                break
-        else:
-            if len(classes) == 1:
-                classes[0].notes += notes
-                return classes[0]
-            if all(found.layout.endswith("download") for found in classes):
-                raise UserError(f"{path} holds several downloads. Name the newest one instead.")
+        zips = [file.origin for file in work if isinstance(file.origin, Path)]
+        several = False
+        with suppress(UserError):
+            several = len(zips) > 1 and all(is_download(_list(archive)) for archive in zips)
+            found = collect(zips[0], assignment, zone) if len(zips) == 1 else None
+            if found and found.layout != "one submission":
+                found.notes += [_skipped(file) for file in files if file not in work]
+                return found
+        if several:
+            raise UserError(f"{path} holds several downloads. Name the newest one instead.")
     return Collection("a plain folder", students, notes)
+
+
+def _skipped(file: File) -> str:
+    return f"Skipped {file.path}: it is not a submission."
 
 
 def _plain(files: list[File]) -> tuple[list[Submission], list[str]]:
@@ -171,7 +205,7 @@ def _plain(files: list[File]) -> tuple[list[Submission], list[str]]:
     for file in files:
         top, slash, rest = file.path.partition("/")
         if NOT_A_STUDENT.fullmatch(file.path):
-            notes.append(f"Skipped {file.path}: it is not a submission.")
+            notes.append(_skipped(file))
             continue
         key = top if slash else PurePosixPath(top).stem
         if key not in students:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from autograder.collect import Submission
+from autograder.collect import Submission, is_download
 from autograder.course import Course
 from autograder.files import DAMAGED_ZIP, File, in_zip
 from autograder.result import Status
@@ -134,5 +134,10 @@ class _Reader:
             yield file, data
         elif self.files_left < 0:
             self.fail(file, "it holds too many files (limits.archive_files)", True)
+        elif is_download([f._replace(path=f.path[len(file.path) + 1 :]) for f in inside]):
+            raise NotGradable(
+                "ambiguous",
+                f"{file.path} is a whole class's download. Grade it by its own path, or unzip it.",
+            )
         else:
             yield from self.contents(inside, depth + 1)

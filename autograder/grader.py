@@ -51,6 +51,8 @@ class Grader:
         result.raw_score = _total(result.exercises)
         if work.damaged:
             result.flags.append(f"Could not read {work.damaged[0]}, which may hold more work.")
+        if sum(why.startswith("scored") for why in result.other_files.values()) > 1:
+            result.flags.append("Several files hold different work. Is it all one student's?")
         code = "\n".join(text for _, text in source.cells)
         if word := REACHES_FOR_THE_GRADER.search(code):
             result.flags.append(f"The code mentions {word[0]}, which could upset the measurements.")

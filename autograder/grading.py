@@ -96,6 +96,8 @@ def grade_class(
         )
         output.commit([*entries, *CLASS_FILES])
     notes += [f"Your own version of a result file is now {out / name}." for name in output.renamed]
+    if gone := len({n.split("/")[1] for n in output.earlier if "/" in n} - stamps.keys()):
+        notes.append(f"Removed the earlier results of {gone} who are not in these submissions.")
     return Graded(collection.layout, results, notes)
 
 

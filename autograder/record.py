@@ -50,12 +50,19 @@ class Recorder(Drawing):
     def reference(self) -> None:
         """Like `student`, this is filled in when the examples are run."""
 
+    def pytest_collection_modifyitems(self, items: list[pytest.Function]) -> None:
+        for item in items:
+            where = f"{item.path.name}: {item.originalname}"
+            if not item.get_closest_marker("check"):
+                raise pytest.UsageError(f"{where} needs @check(...).")
+            if (name := item.callspec.params["student"]) not in self.guides:
+                raise pytest.UsageError(
+                    f"{where} checks {name}, which is not in rubric.toml. "
+                    "To take an exercise out of the score, give it 0 points."
+                )
+
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
-        marker = pyfuncitem.get_closest_marker("check")
-        if not marker or (name := str(pyfuncitem.funcargs["student"])) not in self.guides:
-            pytest.fail(
-                "A test needs @check(...), naming exercises from rubric.toml.", pytrace=False
-            )
+        marker, name = next(pyfuncitem.iter_markers("check")), str(pyfuncitem.funcargs["student"])
         trials: list[Trial] = []
 
         def ask(call: Call) -> Answer:
@@ -111,8 +118,9 @@ def record(course: Course) -> Plan:
     sys.path[:0] = folders
     Path("pytest.ini").write_text("[pytest]\nmarkers = check\n")
     options = ["-qx", "--tb=short", "-c", "pytest.ini", "--noconftest", "-p", "no:cacheprovider"]
-    if pytest.main([*options, *folders], plugins=[recorder]):
-        raise UserError("The reference must pass every check.")
+    if code := pytest.main([*options, *folders], plugins=[recorder]):
+        failed = code == pytest.ExitCode.TESTS_FAILED
+        raise UserError("The reference must pass every check." * failed)
     shipped: dict[str, Guide] = {}
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         shipped = load(course.public_checks / "recorded.json")

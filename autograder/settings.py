@@ -87,7 +87,12 @@ def load(path: Path) -> Settings:
     except UnicodeDecodeError:
         problem = "it is not UTF-8 text. Save it again with the encoding UTF-8."
     except tomllib.TOMLDecodeError as error:
-        problem = f'{error}. Write key = value, with "straight quotes" around text and dates.'
+        twice = re.search("overwrite|twice", str(error))
+        problem = (
+            f"{error}. This is set twice: keep one."
+            if twice
+            else f'{error}. Write key = value, with "straight quotes" around text and dates.'
+        )
     except msgspec.ValidationError as error:
         problem = re.sub(r"(.*) - at `\$\.(.*)`", r"\2: \1. See docs/settings.md.", str(error))
         problem = re.sub("`(float|int)`", "a plain number", problem).replace("`str`", "text")

@@ -12,9 +12,11 @@ from zoneinfo import ZoneInfo
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from platformdirs import user_cache_path
 
 from autograder import UserError
 from autograder.collect import collect
+from tests.accidents import zipped
 from tests.kit import PARTLY_RIGHT, SECOND, STUBS, grades, hingekit, put, result, tree
 
 SEOUL = ZoneInfo("Asia/Seoul")
@@ -435,3 +437,47 @@ def test_any_names_at_all_lose_no_file(names):
         work = [name for name in names if name.startswith("f") and name.endswith(".py")]
         aside = sum(len(submission.set_aside) for submission in found.submissions)
         assert sum(names[k] in work for k in owner) + aside >= len(work)
+
+
+def test_a_download_among_other_files_is_never_graded_as_one_student(tmp_path):
+    download = zipped(CANVAS[0])
+    put(tmp_path / "submissions", {"download.zip": download, "notes.txt": "Ask about 4824"})
+    assert "Skipped notes.txt" in hingekit("grade", cwd=tmp_path).stdout
+    assert list(grades(tmp_path / "results")) == ["4821", "4822", "4823"]
+
+    put(tmp_path / "submissions", {"4825.py": SECOND})
+    assert "Removed the earlier results of 3" in hingekit("grade", cwd=tmp_path).stdout
+    rows = grades(tmp_path / "results")
+    assert (rows["download"]["status"], rows["4825"]["score"]) == ("ambiguous", "100")
+
+
+@pytest.mark.parametrize("name", ["{}.zip", "{}/svm.py", "{}/svm/svm.ipynb"])
+def test_a_blank_copy_beside_a_class_does_not_make_it_one_student(tmp_path, name):
+    files = {name.format(student): "" for student in ("a", "b")} | {"svm.ipynb": ""}
+    put(tmp_path, {"class.zip": zipped(files)})
+    put(tmp_path / "class", files | {"selfcheck/__init__.py": ""})
+    for path in ("class.zip", "class"):
+        assert {"a", "b"} < {
+            s.who.student for s in collect(tmp_path / path, "svm", None).submissions
+        }
+
+
+def test_several_versions_in_one_submission_are_flagged(tmp_path):
+    versions = {"a.py": SECOND, "b.py": PARTLY_RIGHT, "c.py": SECOND[:900], "svm.py": STUBS}
+    put(tmp_path, {"class.zip": zipped(versions)})
+    assert "Is it all one student's?" in hingekit("grade", "class.zip", cwd=tmp_path).stdout
+
+
+def test_a_students_zip_cannot_pose_as_an_export_to_stop_the_batch(tmp_path):
+    posing = {"submission_metadata.yml": "[" * 10**6, "submission_1/svm.py": PARTLY_RIGHT}
+    put(tmp_path / "submissions", {"a.zip": zipped(posing), "b.zip": zipped({"svm.py": SECOND})})
+    hingekit("grade", cwd=tmp_path)
+    assert [row["score"] for row in grades(tmp_path / "results").values()] == ["96", "100"]
+
+
+def test_a_tilde_is_the_home_folder_and_old_results_are_no_student(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(user_cache_path()))
+    monkeypatch.setenv("HOME", str(put(tmp_path, {"class/zoe.py": SECOND})))
+    hingekit("grade", "~/class", "--out", "~/class/old", cwd=tmp_path)
+    hingekit("grade", "~/class", "--out", "~/new", cwd=tmp_path)
+    assert list(grades(tmp_path / "new")) == ["zoe"]
