@@ -1,6 +1,9 @@
 # A thin front for the hingekit command. Each target installs what it needs into .venv.
 PYTHON ?= python3
 BIN := .venv/bin
+# Settings come from the command line alone, and are not passed on to a make inside a test.
+FLAGS :=
+MAKEOVERRIDES :=
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e
 
 # $(call option,--flag,VARIABLE) passes a make variable on, if it was given on the command line.
