@@ -58,7 +58,7 @@ class Child:
         _warm_up()
 
     def run(self, channel: int) -> None:
-        self.channel = channel
+        self.channel, self.inbox = channel, os.fdopen(channel, "rb")
         self.job: Job = pickle.loads(self.receive())
         nowhere = os.open(os.devnull, os.O_RDWR)
         for standard in range(3):
@@ -157,13 +157,7 @@ class Child:
             data = data[os.write(self.channel, data) :]
 
     def receive(self) -> bytes:
-        return self.read(int.from_bytes(self.read(4)))
-
-    def read(self, count: int) -> bytes:
-        data = b""
-        while len(data) < count:
-            data += os.read(self.channel, count - len(data)) or leave(0)
-        return data
+        return self.inbox.read(int.from_bytes(self.inbox.read(4))) or leave(0)
 
 
 def _warm_up() -> None:

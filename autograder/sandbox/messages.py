@@ -67,8 +67,9 @@ Message = Confined | Parsed | Answered | Stopped | NeedsModule | CallsHelper
 
 
 def plain(value: object) -> Plain:
-    if type(value) in (str, int, float):
-        return value  # type: ignore[return-value]
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, str | int | float):
+        return value
     array = np.asarray(value)
     if array.dtype.kind in "iu":
         return Array("i", array.shape, array.astype(np.int64, copy=False).tobytes())
