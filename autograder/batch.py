@@ -10,6 +10,7 @@ from collections.abc import Generator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from multiprocessing.queues import SimpleQueue
 from pathlib import Path
 
 from msgspec.structs import asdict
@@ -73,7 +74,12 @@ def grade_all(
         return
     plan_for(worker.course)  # drawn once here, not once in each worker
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, initializer=_start, initargs=(worker,))
+    # A worker and its student's process take turns, which is quickest if they share one core.
+    cores = context.SimpleQueue()
+    if sys.platform == "linux" and jobs == len(available := os.sched_getaffinity(0)):
+        for core in available:
+            cores.put(core)
+    pool = ProcessPoolExecutor(jobs, context, initializer=_start, initargs=(worker, cores))
     try:
         yield from pool.map(_grade, submissions)
     except BaseException as error:
@@ -89,9 +95,11 @@ def grade_all(
 _worker: Worker
 
 
-def _start(worker: Worker) -> None:
+def _start(worker: Worker, cores: "SimpleQueue[int]") -> None:
     global _worker
     _worker = worker
+    if sys.platform == "linux" and not cores.empty():
+        os.sched_setaffinity(0, [cores.get()])
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
