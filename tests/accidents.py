@@ -73,7 +73,7 @@ IN_ONE_FUNCTION = {
     "sleep": ("time.sleep(1000)", "time limit"),
     "deaf-loop": ("import signal; signal.signal(15, signal.SIG_IGN); time.sleep(99)", "time limit"),
     "huge-array": ("np.ones(10**10)", "out of memory"),
-    "growing-list": ("[np.ones(10**6) for _ in range(10**6)]", "out of memory"),
+    "growing-list": ("[np.empty(10**6) for _ in range(10**6)]", "out of memory"),
     "os-exit": ("os._exit(0)", "SystemExit"),
     "real-exit": ("ctypes.CDLL(None)._exit(0)", "crashed"),
     "segfault": ("ctypes.string_at(0)", "crashed"),

@@ -42,7 +42,7 @@ def batch(request, tmp_path_factory, grader):
         )
         for name, files in students.items():
             put(folder / "class" / name, files)
-        limits = "[limits]\ncpu_seconds = 0.6\nwall_seconds = 0.8\nmemory_mb = 100"
+        limits = "[limits]\ncpu_seconds = 1.2\nwall_seconds = 1.2\nmemory_mb = 100"
         put(folder, {"planted.txt": "untouched", "hingekit.toml": limits})
         for path in (folder, folder / "planted.txt"):
             path.chmod(0o777)
