@@ -32,7 +32,7 @@ class Work:
 
     def siblings(self, source: Source) -> dict[str, Source]:
         """The student's own modules that `source` may import."""
-        code = "\n".join(text for _, text in source.cells) if self.modules else ""
+        code = source.code if self.modules else ""
         folder = PurePosixPath(source.name).parent
         return {
             path.stem: module

@@ -53,8 +53,7 @@ class Grader:
             result.flags.append(f"Could not read {work.damaged[0]}, which may hold more work.")
         if sum(why.startswith("scored") for why in result.other_files.values()) > 1:
             result.flags.append("Several files hold different work. Is it all one student's?")
-        code = "\n".join(text for _, text in source.cells)
-        if word := REACHES_FOR_THE_GRADER.search(code):
+        if word := REACHES_FOR_THE_GRADER.search(source.code):
             result.flags.append(f"The code mentions {word[0]}, which could upset the measurements.")
         if all(verdict.outcome == "not-started" for verdict in result.exercises.values()):
             result.flags.append("No function is started. Was the wrong file handed in?")

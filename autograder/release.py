@@ -5,7 +5,6 @@ import logging
 import re
 import sys
 import tempfile
-import zlib
 from itertools import count
 from pathlib import Path
 
@@ -110,13 +109,13 @@ def set_aside_if_edited(output: Output, name: str, place: Path) -> None:
     """Staff try the assignment where it lies. Their work must be neither lost nor handed out."""
     folder = output.folder / name
     for path in folder.rglob("*"):
-        if path.is_file() and path.parent.name != "__pycache__":
-            written = output.earlier.get(path.relative_to(output.folder).as_posix())
-            if written is None or written != zlib.crc32(path.read_bytes()):
-                spares = (place / f"{name}.kept-{number}" for number in count(1))
-                spare = folder.rename(next(spare for spare in spares if not spare.exists()))
-                print(f"{folder} had been changed, so it is now {spare}.", file=sys.stderr)
-                return
+        if not path.is_file() or path.parent.name == "__pycache__":
+            continue
+        if output.as_written(path.relative_to(output.folder).as_posix()) is None:
+            spares = (place / f"{name}.kept-{number}" for number in count(1))
+            spare = folder.rename(next(spare for spare in spares if not spare.exists()))
+            print(f"{folder} had been changed, so it is now {spare}.", file=sys.stderr)
+            return
 
 
 def refresh(course: Course, limits: Limits) -> list[str]:

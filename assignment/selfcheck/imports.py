@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 # These only display things, so a leftover call can do nothing without changing any answer.
 DISPLAY_ONLY = {"IPython", "ipdb", "matplotlib", "pdb", "seaborn", "tqdm"}
-ALLOWED = {"numpy", *sys.stdlib_module_names, *DISPLAY_ONLY}
+LIBRARIES = {"numpy", *sys.stdlib_module_names}
+ALLOWED = LIBRARIES | DISPLAY_ONLY
 
 
 class Inert:

@@ -12,11 +12,15 @@ class Source(NamedTuple):
     name: str
     cells: list[tuple[int, str]]  # a notebook's cells count from 1; a .py file is one cell, 0
 
+    @property
+    def code(self) -> str:
+        return "\n".join(text for _, text in self.cells)
+
     def defines(self, names: list[str]) -> bool:
         """A quick look, without parsing, for any of these functions."""
         either = "|".join(names)
         pattern = re.compile(rf"def[ \t]+(?:{either})\b|\n(?:{either}) ?= ?lambda")
-        return any(pattern.search("\n" + text) for _, text in self.cells)
+        return bool(pattern.search("\n" + self.code))
 
 
 def read_source(name: str, data: bytes) -> Source:

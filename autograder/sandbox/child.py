@@ -32,6 +32,7 @@ from autograder.sandbox.messages import (
     plain,
 )
 from selfcheck.calls import Call, failure, observe, quietly
+from selfcheck.imports import LIBRARIES
 from selfcheck.program import Function, Program
 from selfcheck.source import Source
 
@@ -171,7 +172,4 @@ def _warm_up() -> None:
 
 
 def importable(name: str) -> bool:
-    return name.partition(".")[0] in {
-        "numpy",
-        *sys.stdlib_module_names,
-    } and not ACTS_ON_IMPORT.search(name)
+    return name.partition(".")[0] in LIBRARIES and not ACTS_ON_IMPORT.search(name)
